@@ -1,0 +1,2 @@
+export * from './report.js';
+export type * from './runtime-port.js';

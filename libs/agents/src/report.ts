@@ -1,0 +1,46 @@
+import { messageOf } from '@cadre/domain';
+import { z } from 'zod';
+
+export const REPORT_MARK = '⟦report⟧';
+
+const words = z.array(z.string()).nullish();
+
+const plannedIssue = z.object({
+  key: z.union([z.string(), z.number().transform(String)]),
+  title: z.string(),
+  body: z.string().default(''),
+  source: z.string().nullish(),
+  assignee: z.string().nullish(),
+  labels: words,
+  write_paths: words,
+  check: z.string().nullish(),
+  blocked_by: z.array(z.union([z.string(), z.number().transform(String)])).nullish(),
+  priority: z.enum(['low', 'normal', 'high']).nullish(),
+  tier: z.enum(['economy', 'premium']).nullish(),
+  ready: z.boolean().nullish(),
+});
+
+// Claims about files, tests and commits are dropped: the diff and the check are the facts.
+const report = z.object({
+  outcome: z.enum(['done', 'partial', 'blocked', 'failed', 'question']),
+  summary: z.string().default(''),
+  verdict: z.enum(['approve', 'request_changes']).nullish(),
+  plan: z.object({ title: z.string().default(''), issues: z.array(plannedIssue) }).nullish(),
+  comment: z.string().nullish(),
+});
+
+export type Report = z.infer<typeof report>;
+export type PlannedIssue = z.infer<typeof plannedIssue>;
+
+/** Reads the last line of a run's output that starts with the mark. */
+export function parseReport(output: string): { report: Report } | { failure: string } {
+  const line = output.split(/\r\n?|\n/).findLast((text) => text.startsWith(REPORT_MARK));
+  if (line === undefined) return { failure: `it printed no line that starts with ${REPORT_MARK}` };
+  try {
+    const parsed = report.safeParse(JSON.parse(line.slice(REPORT_MARK.length)));
+    if (parsed.success) return { report: parsed.data };
+    return { failure: `its report is not valid: ${z.prettifyError(parsed.error)}` };
+  } catch (error) {
+    return { failure: `its report is not JSON: ${messageOf(error)}` };
+  }
+}

@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  resolve: { tsconfigPaths: true },
+  oxc: { target: 'node20.19' },
+  test: {
+    include: ['{libs,services,clients,tests}/**/*.test.ts'],
+    exclude: ['**/fixtures/**', '**/node_modules/**'],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
