@@ -65,7 +65,7 @@ export default defineConfig(
         {
           patterns: [
             {
-              regex: '^(?!\\.|@cadre/contracts$|picomatch$|smol-toml$|yaml$)',
+              regex: '^(?!\\.|@cadre/contracts$|picomatch$|smol-toml$|fastest-levenshtein$|yaml$)',
               message: 'The domain is pure.',
             },
           ],
