@@ -1,6 +1,7 @@
 export * from './plain.js';
 export * from './enum-names.js';
 export * from './gen/cadre/internal/v1/approval_pb.js';
+export * from './gen/cadre/internal/v1/forge_pb.js';
 export * from './gen/cadre/internal/v1/integrator_pb.js';
 export * from './gen/cadre/internal/v1/origin_pb.js';
 export * from './gen/cadre/internal/v1/projector_pb.js';
