@@ -1,0 +1,95 @@
+import type { Config, Member, Plain, Runtime } from '@cadre/contracts';
+import { isOrchestrator, orchestratorOf, type Team } from '../team/index.js';
+import { quoted } from './names.js';
+import {
+  at,
+  each,
+  hostProblem,
+  idCheck,
+  mountProblem,
+  variableProblem,
+  type ConfigProblem,
+} from './problem.js';
+import { unknownName } from './spelling.js';
+
+const LINE_LIMITS = { name: 100, title: 240, role: 100, owns: 240, never: 240 } as const;
+const HUB_MODEL = /^hf:[\w.-]+\/[\w.-]+(\/.+\.gguf)?$/i;
+
+export function runtimeProblems({ runtimes }: Plain<Config>): ConfigProblem[] {
+  const nameProblem = idCheck('runtime');
+  return each('runtimes', runtimes, ({ name, kind }) => [
+    ...at('name', nameProblem(name)),
+    ...kindProblems(kind),
+  ]);
+}
+
+function kindProblems(kind: Plain<Runtime>['kind']): ConfigProblem[] {
+  switch (kind.case) {
+    case 'forge': {
+      const { model } = kind.value;
+      const valid = model === '' || model.startsWith('/') || HUB_MODEL.test(model);
+      return at('model', !valid && 'must be hf:OWNER/REPO, hf:OWNER/REPO/FILE.gguf or a path');
+    }
+    case 'command':
+      return [
+        ...at('command', !kind.value.command[0] && 'name the program to run'),
+        ...each('env', kind.value.env, variableProblem),
+        ...each('network', kind.value.network, hostProblem),
+        ...each('mounts', kind.value.mounts, mountProblem),
+      ];
+    case undefined:
+      return at('type', 'must be forge or command');
+  }
+}
+
+export function memberProblems({ members, runtimes }: Plain<Config>): ConfigProblem[] {
+  const idProblem = idCheck('member');
+  const orchestrator = orchestratorOf(members);
+  const runtimeNames = runtimes.map(({ name }) => name);
+  const managerProblem = managerCheck(members);
+  return [
+    ...at('members', !orchestrator && 'the team has no orchestrator; give one member the role ceo'),
+    ...each('members', members, (member) => [
+      ...at('id', idProblem(member.id)),
+      ...at('role', member.role === '' && 'is required'),
+      ...at(
+        'role',
+        isOrchestrator(member) &&
+          member !== orchestrator &&
+          `${quoted(orchestrator?.id ?? '')} is the orchestrator already; only one member has the role ceo`,
+      ),
+      ...at(
+        'runtime',
+        !runtimeNames.includes(member.runtime) &&
+          unknownName('runtime', member.runtime, runtimeNames),
+      ),
+      ...at('reportsTo', managerProblem(member)),
+      ...lineProblems(member),
+    ]),
+  ];
+}
+
+function lineProblems(member: Plain<Member>): ConfigProblem[] {
+  return Object.entries(LINE_LIMITS).flatMap(([field, max]) => {
+    const text = member[field as keyof typeof LINE_LIMITS];
+    const fits = Array.from(text).length <= max && !/\p{Cc}/u.test(text);
+    return at(field, !fits && `must be one line of at most ${max} characters`);
+  });
+}
+
+function managerCheck(members: Team): (member: Plain<Member>) => string | undefined {
+  const managerOf = new Map(members.map(({ id, reportsTo }) => [id, reportsTo]));
+  return (member) => {
+    if (member.reportsTo === '') return undefined;
+    if (isOrchestrator(member)) return 'the orchestrator reports to nobody; remove this';
+    if (!managerOf.has(member.reportsTo)) {
+      return unknownName('member', member.reportsTo, [...managerOf.keys()]);
+    }
+    const line = new Set<string>();
+    let next: string | undefined = member.id;
+    for (; next && !line.has(next); next = managerOf.get(next)) line.add(next);
+    return next === member.id
+      ? `goes round in a circle: ${[...line, next].join(' > ')}`
+      : undefined;
+  };
+}

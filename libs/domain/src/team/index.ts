@@ -1,0 +1,3 @@
+export * from './coverage.js';
+export * from './roster.js';
+export * from './staffing.js';
