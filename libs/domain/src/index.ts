@@ -6,3 +6,4 @@ export * from './paths/index.js';
 export * from './risk/index.js';
 export * from './sources/index.js';
 export * from './team/index.js';
+export * from './aggregate.js';

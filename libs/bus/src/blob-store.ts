@@ -1,0 +1,36 @@
+import { createHash } from 'node:crypto';
+import { Refusal } from '@cadre/domain';
+import type { ObjectStore } from 'nats';
+import type { Bus } from './bus.js';
+
+/** Large things, such as diffs, bundles and transcripts, by workspace and SHA-256. */
+export class BlobStore {
+  private constructor(private readonly store: ObjectStore) {}
+
+  static async open(bus: Bus): Promise<BlobStore> {
+    return new BlobStore(await bus.jetStream.views.os('cadre-blobs', { replicas: bus.replicas }));
+  }
+
+  /** Stores the content and gives its hash. Nothing is stored, and the hash is empty, for no content. */
+  async put(workspace: string, content: Uint8Array | string): Promise<string> {
+    if (content.length === 0) return '';
+    const data = typeof content === 'string' ? Buffer.from(content) : content;
+    const hash = createHash('sha256').update(data).digest('hex');
+    const name = `${workspace}/${hash}`;
+    if (!(await this.store.info(name))) await this.store.putBlob({ name }, data);
+    return hash;
+  }
+
+  async get(workspace: string, hash: string): Promise<Uint8Array> {
+    if (hash === '') return new Uint8Array();
+    const data = /^[0-9a-f]{64}$/.test(hash)
+      ? await this.store.getBlob(`${workspace}/${hash}`)
+      : null;
+    if (!data) throw new Refusal('not_found', `there is no blob ${hash.slice(0, 64)}`);
+    return data;
+  }
+
+  async text(workspace: string, hash: string): Promise<string> {
+    return new TextDecoder().decode(await this.get(workspace, hash));
+  }
+}

@@ -1,0 +1,113 @@
+import {
+  create,
+  fromBinary,
+  toBinary,
+  type DescMessage,
+  type DescMethodUnary,
+  type MessageInitShape,
+  type MessageShape,
+} from '@bufbuild/protobuf';
+import { messageOf, Refusal } from '@cadre/domain';
+import {
+  connect,
+  ErrorCode,
+  Events,
+  NatsError,
+  RequestStrategy,
+  type JetStreamClient,
+  type JetStreamManager,
+  type NatsConnection,
+} from 'nats';
+import pRetry from 'p-retry';
+import { collectReply, requestSubject } from './request-frames.js';
+
+export interface BusOptions {
+  readonly url: string;
+  readonly token?: string | undefined;
+  /** Shown in the server's list of connections. */
+  readonly name: string;
+  /** Copies of every stream: 1 on one machine, 3 on a cluster. */
+  readonly replicas: number;
+}
+
+/** A service's connection to NATS, with typed requests to other services. */
+export class Bus {
+  readonly jetStream: JetStreamClient;
+  private online = true;
+
+  private constructor(
+    readonly connection: NatsConnection,
+    readonly manager: JetStreamManager,
+    readonly replicas: number,
+  ) {
+    this.jetStream = connection.jetstream();
+    void this.followStatus();
+  }
+
+  static async connect({ url, token, name, replicas }: BusOptions): Promise<Bus> {
+    try {
+      const connection = await connect({
+        servers: url.split(','),
+        token,
+        name,
+        maxReconnectAttempts: -1,
+        reconnectTimeWait: 500,
+        noAsyncTraces: true,
+      });
+      return new Bus(connection, await connection.jetstreamManager(), replicas);
+    } catch (error) {
+      throw new Refusal(
+        'unavailable',
+        `cannot use JetStream at CADRE_NATS_URL: ${messageOf(error)}`,
+      );
+    }
+  }
+
+  get connected(): boolean {
+    return this.online && !this.connection.isClosed();
+  }
+
+  /** Asks one replica of a service. Its refusals are thrown here as they were there. */
+  async call<Input extends DescMessage, Output extends DescMessage>(
+    method: DescMethodUnary<Input, Output>,
+    request: MessageInitShape<Input>,
+    timeoutMs = 30_000,
+  ): Promise<MessageShape<Output>> {
+    const bytes = toBinary(method.input, create(method.input, request));
+    const ask = async (): Promise<Uint8Array> =>
+      collectReply(
+        await this.connection.requestMany(requestSubject(method), bytes, {
+          strategy: RequestStrategy.Timer,
+          maxWait: timeoutMs,
+        }),
+      );
+    try {
+      // A request that nobody received is safe to repeat while its service starts.
+      const reply = await pRetry(ask, {
+        retries: 6,
+        minTimeout: 100,
+        shouldRetry: ({ error }) => hasCode(error, ErrorCode.NoResponders),
+      });
+      return fromBinary(method.output, reply);
+    } catch (error) {
+      if (!(error instanceof NatsError)) throw error;
+      throw new Refusal('unavailable', `${method.parent.name} does not answer (${error.message})`);
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.connected) await this.connection.flush().catch(() => undefined);
+    await this.connection.close();
+  }
+
+  private async followStatus(): Promise<void> {
+    for await (const { type } of this.connection.status()) {
+      if (type === Events.Disconnect) this.online = false;
+      if (type === Events.Reconnect) this.online = true;
+    }
+  }
+}
+
+function hasCode(error: unknown, code: string): boolean {
+  return error instanceof NatsError && error.code === code;
+}

@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import type { KV } from 'nats';
+import type { Bus } from './bus.js';
+
+const BEAT_MS = 2_000;
+/** A worker gives up its claims before anyone else may take it for dead. */
+const GIVE_UP_MS = 10_000;
+const EXPIRY_MS = 12_000;
+
+/** A worker's heartbeat. Its claims in the log hold for as long as it beats. */
+export class Presence {
+  readonly worker: string;
+  private term = new AbortController();
+  private readonly beating = setInterval(
+    () => void this.beat().catch(() => undefined),
+    BEAT_MS,
+  ).unref();
+  private readonly lapse = setTimeout(() => this.giveUp(), GIVE_UP_MS).unref();
+
+  private constructor(
+    private readonly beats: KV,
+    service: string,
+  ) {
+    this.worker = `${service}-${randomUUID().slice(0, 13)}`;
+  }
+
+  static async start(bus: Bus, service: string): Promise<Presence> {
+    // Without direct gets every answer is the leader's, so a live worker never looks dead.
+    const options = { ttl: EXPIRY_MS, replicas: bus.replicas, allow_direct: false };
+    const presence = new Presence(await bus.jetStream.views.kv('cadre-presence', options), service);
+    await presence.beat();
+    return presence;
+  }
+
+  /** Aborts when this worker has gone too long without a recorded beat. */
+  get signal(): AbortSignal {
+    return this.term.signal;
+  }
+
+  async isAlive(worker: string): Promise<boolean> {
+    return (await this.beats.get(worker))?.operation === 'PUT';
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.beating);
+    clearTimeout(this.lapse);
+    // Should this fail, the beat expires by itself.
+    await this.beats.delete(this.worker).catch(() => undefined);
+  }
+
+  private async beat(): Promise<void> {
+    await this.beats.put(this.worker, '');
+    this.lapse.refresh();
+  }
+
+  private giveUp(): void {
+    this.term.abort(new Error('the worker lost touch with the bus'));
+    this.term = new AbortController();
+    this.lapse.refresh();
+  }
+}

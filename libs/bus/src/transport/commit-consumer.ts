@@ -1,0 +1,153 @@
+import { fromBinary } from '@bufbuild/protobuf';
+import { CommitSchema } from '@cadre/contracts';
+import { AckPolicy, DeliverPolicy, nanos, type ConsumerMessages, type JsMsg, type KV } from 'nats';
+import PQueue from 'p-queue';
+import type { Logger } from 'pino';
+import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
+import type { Bus } from '../bus.js';
+import { LOG_STREAM, logSubject, WAKES_HEADER } from '../log-stream.js';
+import { isOutage } from '../nats-errors.js';
+import type { Prompt } from './patterns.js';
+
+export interface ConsumerOptions {
+  readonly bus: Bus;
+  readonly service: string;
+  readonly logger: Logger;
+  readonly registry: Registry;
+}
+
+const ACK_WAIT_MS = 10_000;
+const DELIVERIES_BEFORE_PARKING = 6;
+
+/** A service's durable place in the log. A commit is acknowledged only once its handler has finished. */
+export class CommitConsumer {
+  private readonly handling = new PQueue({ concurrency: 64 });
+  private readonly held = new Set<JsMsg>();
+  private readonly seconds: Histogram<'kind' | 'outcome'>;
+  private readonly parkedTotal: Counter;
+  private readonly lag: Gauge;
+  private messages?: ConsumerMessages;
+  private keepAlive?: NodeJS.Timeout;
+
+  constructor(
+    private readonly options: ConsumerOptions,
+    private readonly handle: (kind: string, prompt: Prompt) => Promise<void>,
+  ) {
+    const registers = [options.registry];
+    this.seconds = new Histogram({
+      name: 'cadre_commit_handling_seconds',
+      help: 'Time to handle one commit.',
+      labelNames: ['kind', 'outcome'],
+      registers,
+    });
+    this.parkedTotal = new Counter({
+      name: 'cadre_commits_parked_total',
+      help: 'Commits set aside because their handler kept failing.',
+      registers,
+    });
+    this.lag = new Gauge({
+      name: 'cadre_consumer_lag',
+      help: 'Commits that this service has yet to receive.',
+      registers,
+    });
+  }
+
+  async start(kinds: readonly string[]): Promise<void> {
+    const { bus, service } = this.options;
+    const parked = await bus.jetStream.views.kv('cadre-parked', { replicas: bus.replicas });
+    await bus.manager.consumers.add(LOG_STREAM, {
+      durable_name: service,
+      filter_subjects: kinds.map((kind) => logSubject({ kind })),
+      deliver_policy: DeliverPolicy.All,
+      ack_policy: AckPolicy.Explicit,
+      ack_wait: nanos(ACK_WAIT_MS),
+      max_ack_pending: 1_000,
+    });
+    const consumer = await bus.jetStream.consumers.get(LOG_STREAM, service);
+    this.messages = await consumer.consume({
+      max_messages: 256,
+      expires: 10_000,
+      callback: (message) => this.receive(message, parked),
+    });
+    this.keepAlive = setInterval(
+      () => this.held.forEach((message) => message.working()),
+      ACK_WAIT_MS / 3,
+    );
+    void this.handling.add(() => this.replay(parked));
+  }
+
+  async stop(): Promise<void> {
+    this.messages?.stop();
+    await this.handling.onIdle();
+    clearInterval(this.keepAlive);
+  }
+
+  private receive(message: JsMsg, parked: KV): void {
+    this.lag.set(message.info.pending);
+    if (!message.headers?.get(WAKES_HEADER).split(',').includes(this.options.service))
+      return message.ack();
+    this.held.add(message);
+    void this.handling.add(async () => {
+      try {
+        await this.deliver(message.data);
+        message.ack();
+      } catch (error) {
+        await this.retryOrPark(message, error, parked);
+      } finally {
+        this.held.delete(message);
+      }
+    });
+  }
+
+  private async deliver(bytes: Uint8Array): Promise<void> {
+    const commit = fromBinary(CommitSchema, bytes);
+    const stopTimer = this.seconds.startTimer({ kind: commit.aggregateKind });
+    try {
+      await this.handle(commit.aggregateKind, {
+        workspace: commit.workspace,
+        id: commit.aggregateId,
+        cause: commit.id,
+        commit,
+      });
+      stopTimer({ outcome: 'handled' });
+    } catch (error) {
+      stopTimer({ outcome: 'failed' });
+      throw error;
+    }
+  }
+
+  private async retryOrPark(message: JsMsg, error: unknown, parked: KV): Promise<void> {
+    const { logger, service } = this.options;
+    const { deliveryCount } = message.info;
+    const fields = { err: error, subject: message.subject, position: message.seq, deliveryCount };
+    if (isOutage(error) || deliveryCount < DELIVERIES_BEFORE_PARKING) {
+      logger.warn(fields, 'a commit will be handled again');
+      return message.nak(Math.min(100 * 2 ** deliveryCount, ACK_WAIT_MS));
+    }
+    try {
+      await parked.put(`${service}.${message.seq}`, message.data);
+      message.ack();
+      this.parkedTotal.inc();
+      logger.error(fields, 'a commit was parked until this service next starts');
+    } catch (parkingError) {
+      logger.error({ ...fields, err: parkingError }, 'a commit could not be parked');
+    }
+  }
+
+  /** A restart usually brings the fix, so it is when parked commits get another try. */
+  private async replay(parked: KV): Promise<void> {
+    const { logger, service } = this.options;
+    const complain = (err: unknown): void => logger.error({ err }, 'a parked commit still fails');
+    try {
+      const keys: string[] = [];
+      for await (const key of await parked.keys(`${service}.*`)) keys.push(key);
+      for (const key of keys) {
+        const entry = await parked.get(key);
+        if (entry?.operation === 'PUT')
+          await this.deliver(entry.value).then(() => parked.purge(key), complain);
+      }
+    } catch (error) {
+      complain(error);
+    }
+  }
+}

@@ -1,0 +1,218 @@
+import { randomUUID } from 'node:crypto';
+import { create } from '@bufbuild/protobuf';
+import { timestampFromMs } from '@bufbuild/protobuf/wkt';
+import { CommitSchema, type Fact } from '@cadre/contracts';
+import {
+  applyCommit,
+  Refusal,
+  servicesToWake,
+  type Aggregate,
+  type Decide,
+  type Ref,
+  type Stamp,
+} from '@cadre/domain';
+import { LRUCache } from 'lru-cache';
+import type { CommitStore } from './commit-store.js';
+import { foldedAt, type Folded } from './folded.js';
+import { isLogName, shortId } from './ids.js';
+import { KeyedQueue } from './keyed-queue.js';
+import { replayTo } from './replay.js';
+import type { Snapshots } from './snapshots.js';
+
+/** Why a commit is written, and for whom. */
+export interface Cause {
+  readonly cause: string;
+  /** The service itself, unless it acts for a user. */
+  readonly actor?: string;
+  readonly idempotencyKey?: string;
+}
+
+export interface EventLogOptions {
+  readonly store: CommitStore;
+  readonly snapshots: Snapshots;
+  readonly service: string;
+  readonly now: () => number;
+}
+
+const SNAPSHOT_EVERY = 200;
+
+/** Loads aggregates, and records decisions about them if nobody else did first. */
+export class EventLog {
+  readonly store: CommitStore;
+  readonly now: () => number;
+  private readonly cache = new LRUCache<string, Folded<Stamp>>({ max: 2_000 });
+  /** Writers in one process take turns, rather than fail each other's appends. */
+  private readonly writers = new KeyedQueue();
+
+  constructor(private readonly options: EventLogOptions) {
+    this.store = options.store;
+    this.now = options.now;
+  }
+
+  /** The state as of now, never stale. */
+  async find<State extends Stamp>(
+    aggregate: Aggregate<State>,
+    ref: Ref,
+  ): Promise<State | undefined> {
+    return (await this.refresh(aggregate, ref))?.state;
+  }
+
+  async load<State extends Stamp>(aggregate: Aggregate<State>, ref: Ref): Promise<State> {
+    return existing(aggregate, ref, await this.find(aggregate, ref));
+  }
+
+  /** Decides on an aggregate that exists. The rule runs again whenever its state proves stale. */
+  async change<State extends Stamp>(
+    aggregate: Aggregate<State>,
+    ref: Ref,
+    cause: Cause,
+    decide: Decide<State>,
+  ): Promise<State> {
+    const folded = await this.write(aggregate, ref, cause, (state) =>
+      decide(existing(aggregate, ref, state)),
+    );
+    return existing(aggregate, ref, folded?.state);
+  }
+
+  /** Decides on an aggregate that may have no commit yet. Its version is 0 then. */
+  async ensure<State extends Stamp>(
+    aggregate: Aggregate<State>,
+    ref: Ref,
+    cause: Cause,
+    decide: Decide<State>,
+  ): Promise<State> {
+    const blank = (): State =>
+      aggregate.initial({
+        workspace: ref.workspace,
+        id: ref.id,
+        version: 0,
+        updatedAt: this.now(),
+      });
+    const folded = await this.write(aggregate, ref, cause, (state) => decide(state ?? blank()));
+    return folded?.state ?? blank();
+  }
+
+  /** Begins an aggregate under a short id. The same idempotency key always leads to the same one. */
+  async begin<State extends Stamp>(
+    aggregate: Aggregate<State>,
+    { workspace, prefix }: { workspace: string; prefix: string },
+    cause: Cause,
+    decide: Decide<State>,
+  ): Promise<State> {
+    const idempotencyKey = cause.idempotencyKey ?? randomUUID();
+    for (let collisions = 0; ; collisions++) {
+      const ref = { workspace, id: shortId(prefix, `${collisions}:${idempotencyKey}`) };
+      const blank = aggregate.initial({ ...ref, version: 0, updatedAt: this.now() });
+      const folded = await this.write(aggregate, ref, { ...cause, idempotencyKey }, (state) =>
+        state ? [] : decide(blank),
+      );
+      if (folded?.keys[0] === idempotencyKey) return folded.state;
+    }
+  }
+
+  private write<State extends Stamp>(
+    aggregate: Aggregate<State>,
+    ref: Ref,
+    cause: Cause,
+    decide: Decide<State | undefined>,
+  ): Promise<Folded<State> | undefined> {
+    const key = keyOf(aggregate, ref);
+    return this.writers.run(key, async () => {
+      // The append checks a guess from the cache. A refusal or a no-op needs the leader's word.
+      let folded = this.cache.get(key) as Folded<State> | undefined;
+      for (let fresh = false; ; fresh = true) {
+        if (fresh) folded = await this.refresh(aggregate, ref);
+        if (cause.idempotencyKey && folded?.keys.includes(cause.idempotencyKey)) return folded;
+        const facts = fresh ? decide(folded?.state) : tentatively(decide, folded?.state);
+        if (facts.length === 0 && fresh) return folded;
+        const appended =
+          facts.length > 0 && (await this.append(aggregate, ref, cause, folded, facts));
+        if (appended) return appended;
+      }
+    });
+  }
+
+  private async append<State extends Stamp>(
+    aggregate: Aggregate<State>,
+    { workspace, id }: Ref,
+    { cause, actor = `service:${this.options.service}`, idempotencyKey }: Cause,
+    before: Folded<State> | undefined,
+    facts: Fact[],
+  ): Promise<Folded<State> | undefined> {
+    if (!isLogName(workspace) || !isLogName(id))
+      throw new Refusal('invalid', `no ${aggregate.kind} can have that name`);
+    const stamp = {
+      workspace,
+      id,
+      version: (before?.state.version ?? 0) + 1,
+      updatedAt: this.now(),
+    };
+    const state = applyCommit(aggregate, before?.state, stamp, facts);
+    const commit = create(CommitSchema, {
+      id: randomUUID(),
+      workspace,
+      aggregateKind: aggregate.kind,
+      aggregateId: id,
+      version: stamp.version,
+      previousHash: before?.hash,
+      time: timestampFromMs(stamp.updatedAt),
+      actor,
+      cause,
+      correlation: aggregate.correlation?.(state) ?? id,
+      idempotencyKey,
+      wakes: servicesToWake(aggregate, state, facts),
+      events: facts.map((kind) => ({ kind })),
+    });
+    const stored = await this.store.append(commit, before?.position ?? 0);
+    if (stored === 'conflict') return undefined;
+    const key = keyOf(aggregate, stamp);
+    const folded = this.remember(key, foldedAt(stored, before, state));
+    if (stamp.version % SNAPSHOT_EVERY === 0)
+      await this.options.snapshots.put(key, folded).catch(() => undefined);
+    return folded;
+  }
+
+  private async refresh<State extends Stamp>(
+    aggregate: Aggregate<State>,
+    { workspace, id }: Ref,
+  ): Promise<Folded<State> | undefined> {
+    if (!isLogName(workspace) || !isLogName(id)) return undefined;
+    const last = await this.store.last({ workspace, kind: aggregate.kind, id });
+    if (!last) return undefined;
+    const key = keyOf(aggregate, { workspace, id });
+    let known = this.cache.get(key) as Folded<State> | undefined;
+    if (last.commit.version - (known?.state.version ?? 0) > SNAPSHOT_EVERY) {
+      known = ((await this.options.snapshots.get(key)) as Folded<State> | undefined) ?? known;
+    }
+    if (known && known.position >= last.position) return known;
+    return this.remember(key, await replayTo(this.store, aggregate, known, last));
+  }
+
+  private remember<State extends Stamp>(key: string, folded: Folded<State>): Folded<State> {
+    if (folded.position > (this.cache.peek(key)?.position ?? 0)) this.cache.set(key, folded);
+    return folded;
+  }
+}
+
+function keyOf({ kind }: { kind: string }, { workspace, id }: Ref): string {
+  return `${workspace}.${kind}.${id}`;
+}
+
+function existing<State extends Stamp>(
+  { kind }: Aggregate<State>,
+  ref: Ref,
+  state: State | undefined,
+): State {
+  if (state) return state;
+  const name = kind === 'workspace' ? ref.workspace : ref.id;
+  throw new Refusal('not_found', `there is no ${kind} ${JSON.stringify(name.slice(0, 128))}`);
+}
+
+function tentatively<State>(decide: Decide<State>, state: State): Fact[] {
+  try {
+    return decide(state);
+  } catch (error) {
+    if (error instanceof Refusal) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,122 @@
+import { fromBinary, toBinary } from '@bufbuild/protobuf';
+import {
+  announcementSubject,
+  isOutage,
+  jetStreamCode,
+  LOG_STREAM,
+  logSubject,
+  WAKES_HEADER,
+  type Bus,
+  type Scope,
+} from '@cadre/bus';
+import { CommitSchema, type Commit } from '@cadre/contracts';
+import { Refusal } from '@cadre/domain';
+import { headers, RequestStrategy, type MsgRequest } from 'nats';
+import pRetry from 'p-retry';
+import type { CommitStore, LogHead, StoredCommit } from './commit-store.js';
+
+const WRONG_LAST_SEQUENCE = [10071, 10164];
+const NO_MESSAGE = 10037;
+const END_OF_BATCH = 204;
+const NOTHING_THERE = 404;
+const HEADER_ROOM = 1024;
+
+/** The log as one JetStream stream, with a subject per aggregate. */
+export class JetStreamStore implements CommitStore {
+  constructor(private readonly bus: Bus) {}
+
+  async append(commit: Commit, expected: number): Promise<StoredCommit | 'conflict'> {
+    const bytes = toBinary(CommitSchema, commit);
+    const largest = (this.bus.connection.info?.max_payload ?? Infinity) - HEADER_ROOM;
+    if (bytes.length > largest) {
+      throw new Refusal(
+        'over_limit',
+        `over the limit for one commit: at most ${largest} bytes, by nats-server's max_payload`,
+      );
+    }
+    const subject = logSubject({
+      workspace: commit.workspace,
+      kind: commit.aggregateKind,
+      id: commit.aggregateId,
+    });
+    const head = headers();
+    head.set(WAKES_HEADER, commit.wakes.join(','));
+    head.set('Nats-Expected-Last-Subject-Sequence', String(expected));
+
+    // The expectation makes a repeat harmless, so no message id is sent, and it does not matter
+    // whether a server looks for duplicates before or after it checks expectations.
+    const attempt = async (): Promise<StoredCommit | 'conflict'> => {
+      try {
+        const { seq } = await this.bus.jetStream.publish(subject, bytes, { headers: head });
+        return { position: seq, commit, bytes };
+      } catch (error) {
+        if (!WRONG_LAST_SEQUENCE.includes(jetStreamCode(error) ?? 0)) throw error;
+        const winner = await this.fromLeader({ seq: expected + 1, next_by_subj: subject });
+        if (!winner)
+          throw new Refusal('unavailable', 'another write to this aggregate is under way');
+        return winner.commit.id === commit.id ? winner : 'conflict';
+      }
+    };
+    return pRetry(attempt, {
+      retries: 5,
+      minTimeout: 20,
+      shouldRetry: ({ error }) => isOutage(error),
+    });
+  }
+
+  last(aggregate: Required<Scope>): Promise<StoredCommit | undefined> {
+    return this.fromLeader({ last_by_subj: logSubject(aggregate) });
+  }
+
+  /** A batched direct get needs no consumer, which would cost a cluster-wide operation. */
+  async read(scope: Scope, after: number): Promise<StoredCommit[]> {
+    const request = {
+      seq: after + 1,
+      next_by_subj: logSubject(scope),
+      batch: 1_000,
+      max_bytes: 8 * 1024 * 1024,
+    };
+    const replies = await this.bus.connection.requestMany(
+      `$JS.API.DIRECT.GET.${LOG_STREAM}`,
+      JSON.stringify(request),
+      {
+        strategy: RequestStrategy.Timer,
+        maxWait: 10_000,
+      },
+    );
+    const commits: StoredCommit[] = [];
+    for await (const reply of replies) {
+      const status = reply.headers?.code;
+      if (status === END_OF_BATCH || status === NOTHING_THERE) return commits;
+      if (status) break;
+      commits.push(stored(Number(reply.headers?.get('Nats-Sequence')), reply.data));
+    }
+    throw new Refusal('unavailable', 'the log could not be read');
+  }
+
+  async head(): Promise<LogHead> {
+    const { created, state } = await this.bus.manager.streams.info(LOG_STREAM);
+    return { identity: created, position: state.last_seq };
+  }
+
+  onAppend(scope: Scope, callback: () => void): () => void {
+    const subscription = this.bus.connection.subscribe(announcementSubject(scope), { callback });
+    return () => subscription.unsubscribe();
+  }
+
+  private async fromLeader(
+    query: MsgRequest | { seq: number; next_by_subj: string },
+  ): Promise<StoredCommit | undefined> {
+    try {
+      const message = await this.bus.manager.streams.getMessage(LOG_STREAM, query);
+      return stored(message.seq, message.data);
+    } catch (error) {
+      if (jetStreamCode(error) === NO_MESSAGE) return undefined;
+      throw error;
+    }
+  }
+}
+
+function stored(position: number, bytes: Uint8Array): StoredCommit {
+  return { position, bytes, commit: fromBinary(CommitSchema, bytes) };
+}

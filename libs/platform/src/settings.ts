@@ -1,0 +1,72 @@
+import { delimiter, resolve } from 'node:path';
+import { Refusal } from '@cadre/domain';
+import { z } from 'zod';
+
+/** How one service runs. A class, so that Nest can inject it. */
+export abstract class Settings {
+  abstract readonly natsUrl: string;
+  abstract readonly natsToken?: string | undefined;
+  /** With it, a service refuses to start on a server that acknowledges before fsync. */
+  abstract readonly natsMonitorUrl?: string | undefined;
+  abstract readonly replicas: number;
+  /** This service's own folder. No other service reads it. */
+  abstract readonly dataDir: string;
+  /** Folders that no run may see, beside `dataDir`. */
+  abstract readonly hidden: readonly string[];
+  abstract readonly host: string;
+  /** Metrics and health, and the gateway's HTTP API. 0 picks a free port. */
+  abstract readonly port: number;
+  abstract readonly grpcPort: number;
+  /** Makes its bearer, under the name `adminUser`, an admin of every workspace. */
+  abstract readonly adminToken?: string | undefined;
+  abstract readonly adminUser: string;
+  abstract readonly logLevel: string;
+  /** Standard output by default. */
+  abstract readonly logFile?: string | undefined;
+}
+
+const port = z.coerce.number().int().min(0).max(65_535);
+
+const variables = z.object({
+  CADRE_NATS_URL: z.string().default('nats://127.0.0.1:4222'),
+  CADRE_NATS_TOKEN: z.string().optional(),
+  CADRE_NATS_MONITOR_URL: z.url().optional(),
+  CADRE_REPLICAS: z.coerce.number().int().min(1).max(5).default(1),
+  CADRE_DATA_DIR: z.string().default('.cadre/service'),
+  CADRE_HIDDEN_PATHS: z.string().optional(),
+  CADRE_HOST: z.string().default('127.0.0.1'),
+  CADRE_PORT: port.default(0),
+  CADRE_GRPC_PORT: port.default(0),
+  CADRE_ADMIN_TOKEN: z.string().min(16).optional(),
+  CADRE_ADMIN_USER: z.string().default('admin'),
+  CADRE_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  CADRE_LOG_FILE: z.string().optional(),
+});
+
+export function settingsFromEnv(env: NodeJS.ProcessEnv): Settings {
+  const parsed = variables.safeParse(
+    Object.fromEntries(Object.entries(env).filter(([, value]) => value)),
+  );
+  if (!parsed.success) {
+    const problems = parsed.error.issues.map(
+      ({ path, message }) => `${path.join('.')}: ${message}`,
+    );
+    throw new Refusal('invalid', problems.join('; '));
+  }
+  const { data } = parsed;
+  return {
+    natsUrl: data.CADRE_NATS_URL,
+    natsToken: data.CADRE_NATS_TOKEN,
+    natsMonitorUrl: data.CADRE_NATS_MONITOR_URL,
+    replicas: data.CADRE_REPLICAS,
+    dataDir: resolve(data.CADRE_DATA_DIR),
+    hidden: data.CADRE_HIDDEN_PATHS?.split(delimiter) ?? [],
+    host: data.CADRE_HOST,
+    port: data.CADRE_PORT,
+    grpcPort: data.CADRE_GRPC_PORT,
+    adminToken: data.CADRE_ADMIN_TOKEN,
+    adminUser: data.CADRE_ADMIN_USER,
+    logLevel: data.CADRE_LOG_LEVEL,
+    logFile: data.CADRE_LOG_FILE,
+  };
+}
