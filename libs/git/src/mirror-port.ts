@@ -1,4 +1,5 @@
 import type { FileChange, Plain } from '@cadre/contracts';
+import type { Checkout } from './checkout.js';
 
 /** Where a source lives: an absolute path or a git URL, and a branch unless it is the default. */
 export interface SourceAddress {
@@ -77,4 +78,7 @@ export interface Mirror {
   contains(tip: string, commit: string): Promise<boolean>;
   /** Moves the target branch from `oldTip` to `newTip`. Throws when the outcome is unknown. */
   publish(oldTip: string, newTip: string): Promise<Publication>;
+
+  /** A folder to be filled from this mirror. `indexFile` lies where the folder's users cannot write. */
+  checkout(folder: string, indexFile: string): Checkout;
 }

@@ -1,0 +1,100 @@
+import { createHash } from 'node:crypto';
+import { join, resolve } from 'node:path';
+import { Refusal } from '@cadre/domain';
+import { DRAFT_NAME } from './folder-files.js';
+import { FolderUpstream } from './folder-upstream.js';
+import { requireVersion, runGit, textOf } from './git-process.js';
+import { locate, type RepositoryLocation } from './location.js';
+import type { Mirror, SourceAddress } from './mirror-port.js';
+import { type ObjectFormat, ObjectStore } from './object-store.js';
+import { RepositoryUpstream } from './repository-upstream.js';
+import { SourceMirror } from './source-mirror.js';
+import { findBranch } from './target-branch.js';
+
+const FOLDER_BRANCH = 'main';
+
+const NEVER_SOURCE = ['.cadre'];
+
+/** A plain folder often has no `.gitignore` to keep these out. */
+const NOT_SOURCE_IN_FOLDERS = [
+  ...NEVER_SOURCE,
+  DRAFT_NAME,
+  ...['node_modules', 'bower_components/', '.venv/', 'venv/', '__pycache__/', '.pytest_cache/'],
+  ...['.tox/', '.gradle/', '.terraform/', '.dart_tool/', 'Pods/', '/vendor/bundle/', '/target/'],
+  ...['.hg/', '.svn/', '.DS_Store', '.env', '.env.local'],
+];
+
+/** One service's mirrors, in a folder that no other process uses. */
+export class Mirrors {
+  private readonly mirrors = new Map<string, Promise<Mirror>>();
+  private readonly stores = new Map<string, Promise<ObjectStore>>();
+
+  constructor(private readonly dir: string) {}
+
+  open({ repo, branch }: SourceAddress): Promise<Mirror> {
+    return remembered(this.mirrors, `${repo}\0${branch}`, async () => {
+      requireVersion(textOf(await runGit(['--version'], { cwd: '/' })));
+      const location = await locate(repo);
+      return location.kind === 'folder'
+        ? this.openFolder(location.path, branch)
+        : this.openRepository(location, branch);
+    });
+  }
+
+  private async openFolder(path: string, branch: string): Promise<Mirror> {
+    if (branch !== '' && branch !== FOLDER_BRANCH) {
+      throw new Refusal('invalid', `${path} is a plain folder with no branches: remove branch`);
+    }
+    const store = await this.store(`folder ${path}`, 'sha1', NOT_SOURCE_IN_FOLDERS);
+    const mirror = new SourceMirror(path, FOLDER_BRANCH, store, new FolderUpstream(store, path));
+    await mirror.tip();
+    return mirror;
+  }
+
+  private async openRepository(location: RepositoryLocation, named: string): Promise<Mirror> {
+    const { branch, format } = await findBranch(location, named);
+    const store = await this.store(
+      `${format} ${branch} ${location.identity}`,
+      format,
+      NEVER_SOURCE,
+    );
+    const upstream = new RepositoryUpstream(store, location, branch);
+    const mirror = new SourceMirror(location.identity, branch, store, upstream);
+    await refuseFilteredFiles(store, await mirror.tip(), location.url);
+    return mirror;
+  }
+
+  private store(key: string, format: ObjectFormat, excludes: string[]): Promise<ObjectStore> {
+    const name = createHash('sha256').update(key).digest('hex').slice(0, 20);
+    const dir = join(resolve(this.dir), `${name}.git`);
+    return remembered(this.stores, key, () => ObjectStore.open(dir, format, excludes.join('\n')));
+  }
+}
+
+/** Cadre runs no filters, so it would commit large files whole and encrypted ones in the clear. */
+async function refuseFilteredFiles(store: ObjectStore, tip: string, url: string): Promise<void> {
+  const pattern = '^[^#]*[[:space:]]filter=(lfs|git-crypt|crypt)';
+  const args = ['grep', '-h', '-E', pattern, tip, '--', ':(glob)**/.gitattributes'];
+  const rules = textOf(await store.git(args, { accept: [1] }));
+  if (rules === '') return;
+  const tool = rules.includes('filter=lfs') ? 'Git LFS' : 'an encrypting filter';
+  throw new Refusal(
+    'invalid',
+    `${url} keeps files with ${tool}, which Cadre does not support: use a repository or branch without it`,
+  );
+}
+
+/** Shares one result among all callers, but forgets a failure. */
+function remembered<T>(
+  results: Map<string, Promise<T>>,
+  key: string,
+  make: () => Promise<T>,
+): Promise<T> {
+  let result = results.get(key);
+  if (!result) {
+    result = make();
+    results.set(key, result);
+    result.catch(() => results.delete(key));
+  }
+  return result;
+}

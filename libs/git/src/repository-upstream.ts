@@ -1,0 +1,80 @@
+import { Refusal } from '@cadre/domain';
+import { complaint, textOf } from './git-process.js';
+import type { RepositoryLocation } from './location.js';
+import type { Publication } from './mirror-port.js';
+import type { ObjectStore } from './object-store.js';
+import { talkTo, unreachable } from './transport.js';
+import type { Upstream } from './upstream.js';
+import { UserRepository } from './user-repository.js';
+
+const TIP = 'refs/cadre/tip';
+const NO_WRITE_ACCESS =
+  /returned error: 40[13]|Authentication failed|could not read Username|denied/i;
+
+/** A branch of a git repository, on this machine or another. */
+export class RepositoryUpstream implements Upstream {
+  readonly sharedHistory = true;
+  private readonly ref: string;
+  private readonly local: UserRepository | undefined;
+  private fetched: string | undefined;
+
+  constructor(
+    private readonly store: ObjectStore,
+    private readonly location: RepositoryLocation,
+    private readonly branch: string,
+  ) {
+    this.ref = `refs/heads/${branch}`;
+    if (location.kind === 'local') this.local = new UserRepository(store, location, this.ref);
+  }
+
+  async fetch(): Promise<string> {
+    if (this.fetched && this.fetched === (await this.local?.tip())) return this.fetched;
+    const { url } = this.location;
+    const only = ['--no-tags', '--no-prune', '--no-recurse-submodules', '--no-write-fetch-head'];
+    const args = [
+      'fetch',
+      '--quiet',
+      '--update-shallow',
+      ...only,
+      '--',
+      url,
+      `+${this.ref}:${TIP}`,
+    ];
+    const result = await talkTo(this.location, args, this.store.dir);
+    if (result.stderr.includes("couldn't find remote ref")) {
+      throw new Refusal('not_found', `${url} no longer has the branch ${this.branch}`);
+    }
+    if (result.code !== 0) throw unreachable(this.location, result);
+    return (this.fetched = textOf(await this.store.git(['rev-parse', '--verify', TIP])));
+  }
+
+  contains(tip: string, commit: string): Promise<boolean> {
+    return this.store.isAncestor(commit, tip);
+  }
+
+  async publish(oldTip: string, newTip: string): Promise<Publication> {
+    const outcome = (await this.local?.land(oldTip, newTip)) ?? (await this.push(oldTip, newTip));
+    if (outcome.kind === 'published') return outcome;
+    // A race lost at the last moment looks like a refusal, and a repeated call like a race.
+    const tip = await this.fetch();
+    if (tip === oldTip) return outcome;
+    return { kind: (await this.contains(tip, newTip)) ? 'published' : 'moved' };
+  }
+
+  private async push(oldTip: string, newTip: string): Promise<Publication> {
+    const { url } = this.location;
+    const only = ['--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
+    const lease = `--force-with-lease=${this.ref}:${oldTip}`;
+    const args = ['push', '--porcelain', ...only, lease, '--', url, `${newTip}:${this.ref}`];
+    const result = await talkTo(this.location, args, this.store.dir);
+    if (result.code === 0) return { kind: 'published' };
+
+    const status = /^!\t.*\t(.*)$/m.exec(textOf(result))?.[1];
+    if (status?.startsWith('[rejected]')) return { kind: 'moved' };
+    if (status ? status.startsWith('[remote rejected]') : NO_WRITE_ACCESS.test(result.stderr)) {
+      const words = complaint({ ...result, stderr: `${status ?? ''}\n${result.stderr}` });
+      return { kind: 'refused', reason: `${url} refused the push: ${words}`, files: [] };
+    }
+    throw unreachable(this.location, result);
+  }
+}

@@ -1,0 +1,18 @@
+import type { Publication } from './mirror-port.js';
+
+/** What differs between kinds of source: how their branch is read and moved. */
+export interface Upstream {
+  /** Whether every mirror can get a change's base from the source. */
+  readonly sharedHistory: boolean;
+  /** Brings the branch into the store. */
+  fetch(): Promise<string>;
+  contains(tip: string, commit: string): Promise<boolean>;
+  publish(oldTip: string, newTip: string): Promise<Publication>;
+}
+
+export function filesInTheWay(folder: string, files: string[]): Publication {
+  const more = files.length > 10 ? ` and ${files.length - 10} more` : '';
+  const names = files.slice(0, 10).map((file) => JSON.stringify(file).slice(1, -1));
+  const reason = `your own work in ${folder} is in the way (${names.join(', ')}${more}): move it aside, then retry`;
+  return { kind: 'refused', reason, files };
+}
