@@ -1,1 +1,3 @@
+export { LocalSandbox, type LocalSandboxOptions } from './local-sandbox.js';
+export { probeSandbox } from './probe.js';
 export type * from './sandbox-port.js';

@@ -1,0 +1,77 @@
+import { lstatSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '@cadre/domain';
+import { proxyVariables } from './environment.js';
+import { announced, type Isolation, type Places } from './isolation.js';
+import { BRIDGE_PORT, BRIDGE_SOCKET, openBridge } from './network-bridge.js';
+import { type View, viewOf } from './view.js';
+
+const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/nix/store'];
+
+/** The same in every job, so that what set-up writes holds in any checkout. */
+const INSIDE = {
+  work: '/cadre/work',
+  home: '/cadre/home',
+  tmp: '/tmp',
+  cache: '/cadre/cache',
+  objects: '/cadre/objects',
+} satisfies Places;
+
+let privateSettings: string[] | undefined;
+
+export const bubblewrap: Isolation = {
+  inside: () => INSIDE,
+
+  async launch(confinement) {
+    const { places, network } = confinement;
+    privateSettings ??= closedToOthers('/etc');
+    const hidden = [...confinement.hidden, ...privateSettings];
+    const view = viewOf({ ...confinement, hidden }, SYSTEM);
+    const bridge = network.length > 0 ? await openBridge(network) : undefined;
+    const env = { ...confinement.env, ...(bridge && proxyVariables(BRIDGE_PORT)) };
+    const options = [
+      ['--unshare-all', '--die-with-parent', '--cap-drop', 'ALL', '--hostname', 'localhost'],
+      ['--proc', '/proc', '--dev', '/dev', '--tmpfs', INSIDE.tmp],
+      mountsOf(view),
+      ['--bind', places.work, INSIDE.work, '--bind', places.home, INSIDE.home],
+      ['--bind', places.cache, INSIDE.cache],
+      places.objects ? ['--ro-bind', places.objects, INSIDE.objects] : [],
+      bridge ? ['--ro-bind', bridge.socket, BRIDGE_SOCKET] : [],
+      ['--remount-ro', '/', '--chdir', INSIDE.work],
+      Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
+    ].flat();
+    return {
+      argv: ['bwrap', '--args', '4', ...announced(confinement.command, bridge?.preamble)],
+      privateInput: options.map((option) => `${option}\0`).join(''),
+      env: { PATH: process.env.PATH ?? '' },
+      cwd: '/',
+      contained: true,
+      [Symbol.asyncDispose]: async () => bridge?.[Symbol.asyncDispose](),
+    };
+  },
+};
+
+function mountsOf({ rules, aliases }: View): string[] {
+  if (rules.some(({ path, visible }) => visible && (path === '/' || /^\/proc(\/|$)/.test(path)))) {
+    throw new Refusal('invalid', 'mounts cannot name / or /proc: name the folders that are needed');
+  }
+  return [
+    ...rules.flatMap(({ path, visible }) => {
+      if (visible) return ['--ro-bind-try', path, path];
+      return statSync(path).isDirectory() ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
+    }),
+    ...[...aliases].flatMap(([name, target]) => ['--symlink', target, name]),
+  ];
+}
+
+/** Password hashes and keys, which a server that runs as root could otherwise pass on. */
+function closedToOthers(folder: string): string[] {
+  return readdirSync(folder).flatMap((name) => {
+    const path = join(folder, name);
+    const entry = lstatSync(path, { throwIfNoEntry: false });
+    if (!entry || entry.isSymbolicLink()) return [];
+    const needed = entry.isDirectory() ? 0o005 : 0o004;
+    if ((entry.mode & needed) !== needed) return [path];
+    return entry.isDirectory() ? closedToOthers(path) : [];
+  });
+}

@@ -1,0 +1,61 @@
+/** The folders of a job. */
+export interface Places {
+  readonly work: string;
+  readonly home: string;
+  readonly tmp: string;
+  readonly cache: string;
+  /** The mirror's git objects, read-only. Absent without a checkout. */
+  readonly objects?: string;
+}
+
+export type Variables = Readonly<Record<string, string>>;
+
+/** One process to be confined. */
+export interface Confinement {
+  readonly command: readonly string[];
+  readonly env: Variables;
+  readonly places: Places;
+  /** Paths to show read-only, beside the system and the toolchains. */
+  readonly mounts: readonly string[];
+  readonly hidden: readonly string[];
+  readonly network: readonly string[];
+}
+
+/** How to start a confined process. Disposing of it closes what it needed while it ran. */
+export interface Launch extends AsyncDisposable {
+  readonly argv: readonly string[];
+  readonly env: Variables;
+  readonly cwd: string;
+  /** For the process to read from descriptor 4, which keeps it off the command line. */
+  readonly privateInput?: string;
+  /** Whether the whole tree dies with its first process. If not, strays are looked for. */
+  readonly contained: boolean;
+}
+
+/** One operating system's way to confine a process. */
+export interface Isolation {
+  /** Where a process sees its job's folders. */
+  inside(places: Places): Places;
+  launch(confinement: Confinement): Promise<Launch>;
+}
+
+const ANNOUNCE = `case $1 in */*) [ -f "$1" ] && [ -x "$1" ] ;; *) command -v -- "$1" >/dev/null ;; esac ||
+{ printf '%s: no such program; install it, or name its folder in mounts\\n' "$1"; exit 127; }
+echo >&3; exec "$@" 3>&- 4>&-`;
+
+/** Says on descriptor 3 that the command starts, which tells its failures from the sandbox's. */
+export function announced(command: readonly string[], preamble = ''): string[] {
+  return ['/bin/sh', '-c', `${preamble}\n${ANNOUNCE}`, 'cadre', ...command];
+}
+
+export const noIsolation: Isolation = {
+  inside: (places) => places,
+  launch: ({ command, env, places }) =>
+    Promise.resolve({
+      argv: announced(command),
+      env,
+      cwd: places.work,
+      contained: false,
+      [Symbol.asyncDispose]: () => Promise.resolve(),
+    }),
+};

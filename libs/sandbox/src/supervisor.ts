@@ -1,0 +1,144 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, constants, openSync, rmSync, writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { constants as system } from 'node:os';
+import { join } from 'node:path';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import type { Launch } from './isolation.js';
+import type { Step, StepResult } from './sandbox-port.js';
+
+/**
+ * A watcher waits on descriptor 3 and kills the process group when the server closes its end, by
+ * choice or by dying. Given a mark, it first kills whatever carries that mark in its environment,
+ * which finds the processes that left the group.
+ */
+const LIFELINE = `mark=$1; shift
+(
+  trap '' HUP INT TERM; PATH=/usr/bin:/bin:$PATH
+  read -r _ <&3
+  [ -z "$mark" ] || for _ in 1 2 3 4 5; do
+    found=$(grep -lszxF "CADRE_STEP=$mark" /proc/[0-9]*/environ) || [ -n "$found" ] || break
+    for file in $found; do file=\${file#/proc/}; kill -KILL "\${file%/*}"; done
+  done
+  kill -KILL 0
+) >/dev/null 2>&1 4>&- &
+CADRE_STEP=$mark exec "$@"`;
+
+const GRACE_MS = 5000;
+
+export interface Supervision extends Pick<Step, 'input' | 'timeoutMs' | 'idleTimeoutMs'> {
+  /** A folder that the process cannot see. */
+  readonly privateDir: string;
+  readonly signal: AbortSignal;
+  readonly onOutput: (text: string) => void;
+}
+
+/** Runs a process to its end or its limit. Nothing that it started is left when this returns. */
+export async function supervise(
+  launch: Launch,
+  { signal, timeoutMs, idleTimeoutMs, onOutput, ...options }: Supervision,
+): Promise<Omit<StepResult, 'output'>> {
+  const { child, output } = await start(launch, options.privateDir, options.input ?? '');
+  const lifeline = child.stdio[3] as Socket;
+  const drained = closed(output);
+  const released = closed(lifeline);
+  const exited = once(child, 'exit') as Promise<[number | null, NodeJS.Signals]>;
+
+  let ending = 'not_started' as StepResult['ending'];
+  lifeline.on('data', () => {
+    if (ending === 'not_started') ending = 'exited';
+  });
+  const stopping = new AbortController();
+  const stop = (): void => stopping.abort();
+  const limit = (ms: number, cause: StepResult['ending']): NodeJS.Timeout =>
+    setTimeout(
+      () => {
+        if (!stopping.signal.aborted) ending = cause;
+        stop();
+      },
+      Math.min(ms, 2 ** 31 - 1),
+    );
+  const deadline = limit(timeoutMs, 'timed_out');
+  const silence = idleTimeoutMs ? limit(idleTimeoutMs, 'silent') : undefined;
+  output.setEncoding('utf8').on('data', (text: string) => {
+    if (!stopping.signal.aborted) silence?.refresh();
+    onOutput(text);
+  });
+  signal.addEventListener('abort', stop);
+
+  try {
+    if (!signal.aborted) await Promise.race([exited, once(stopping.signal, 'abort')]);
+  } finally {
+    stop();
+    clearTimeout(deadline);
+    clearTimeout(silence);
+    signal.removeEventListener('abort', stop);
+    lifeline.end();
+    await withinGrace(released);
+    killGroup(child);
+    await withinGrace(drained);
+    output.destroy();
+    lifeline.destroy();
+  }
+  const [code, killedBy] = await exited;
+  signal.throwIfAborted();
+  return { ending, exitCode: code ?? 128 + system.signals[killedBy] };
+}
+
+/** Node's own pipes are sockets, on which `> /dev/stderr` and `< /dev/stdin` fail. */
+async function start(
+  launch: Launch,
+  privateDir: string,
+  input: string,
+): Promise<{ child: ChildProcess; output: Socket }> {
+  const id = randomUUID();
+  const pipe = join(privateDir, `${id}.out`);
+  const inputFile = join(privateDir, `${id}.in`);
+  await execa('mkfifo', [pipe], { stdio: 'ignore' });
+  writeFileSync(inputFile, input);
+  const reader = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
+  const output = new Socket({ fd: reader, writable: false });
+  const [stdin, stdout] = [openSync(inputFile, 'r'), openSync(pipe, 'w')];
+  try {
+    const args = ['-c', LIFELINE, 'cadre', launch.contained ? '' : id, ...launch.argv];
+    const child = spawn('/bin/sh', args, {
+      cwd: launch.cwd,
+      env: launch.env,
+      detached: true,
+      stdio: [stdin, stdout, stdout, 'pipe', 'pipe'],
+    });
+    if (child.pid === undefined) await once(child, 'spawn');
+    const privateInput = child.stdio[4] as Socket;
+    void closed(privateInput.end(launch.privateInput ?? '').resume());
+    return { child, output };
+  } catch (error) {
+    output.destroy();
+    throw error;
+  } finally {
+    for (const descriptor of [stdin, stdout]) closeSync(descriptor);
+    for (const file of [pipe, inputFile]) rmSync(file);
+  }
+}
+
+/** A reset by the dying process is as good as a close. */
+function closed(socket: Socket): Promise<unknown> {
+  return new Promise((resolve) => socket.on('error', resolve).on('close', resolve));
+}
+
+async function withinGrace(event: Promise<unknown>): Promise<void> {
+  // The extra turn lets a busy server read what is already in the pipe.
+  const grace = sleep(GRACE_MS, undefined, { ref: false }).then(() => setImmediate());
+  await Promise.race([event, grace]);
+}
+
+/** For when the step has killed or stopped its watcher. */
+function killGroup({ pid }: ChildProcess): void {
+  try {
+    if (pid) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // The watcher has done it.
+  }
+}
