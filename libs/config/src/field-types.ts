@@ -1,0 +1,114 @@
+import { namesOf, valueOf } from '@cadre/contracts';
+import { quoted, unknownName } from '@cadre/domain';
+import ms from 'ms';
+import { z } from 'zod';
+
+// Files are parsed with every scalar as text, so that `branch: 1.10` keeps its zero. These types
+// give the text its meaning, and appear in the JSON Schemas as the types that editors expect.
+
+const DURATION = /^\d+(\.\d+)? ?([mM]?[sS]|[mMhHdD])$/;
+const BOOLEAN = z.stringbool({ truthy: ['true', 'yes', 'on'], falsy: ['false', 'no', 'off'] });
+
+export const text = z.string().trim();
+
+export const lowerText = text.toLowerCase();
+
+export const texts = z.array(text);
+
+export const flag = z.preprocess((value) => BOOLEAN.safeParse(value).data ?? value, z.boolean());
+
+export function count(min: number, max: number): z.ZodType<number> {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z.preprocess(
+    (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+    z.int({ error }).min(min, { error }).max(max, { error }),
+  );
+}
+
+export function duration(defaultMs: number): z.ZodType<number> {
+  return text
+    .regex(DURATION, { error: 'must be a time with its unit, such as 90s, 30m or 2h' })
+    .transform((value) => Math.round(ms(value as ms.StringValue)))
+    .prefault(ms(defaultMs));
+}
+
+/** One of some words, in any letter case. `later` are those that the manual reserves. */
+export function word<const Word extends string>(
+  words: readonly Word[],
+  later: readonly string[] = [],
+): z.ZodType<Word> {
+  return z.preprocess(
+    lowered,
+    z.enum(words, { error: ({ input }) => wordProblem(input, words, later) }),
+  );
+}
+
+/** A word that stands for a value of a generated enum. */
+export function enumWord<Type extends Parameters<typeof namesOf>[0]>(
+  type: Type,
+  later: readonly string[] = [],
+): z.ZodType<Type[keyof Type]> {
+  return word(namesOf(type), later).transform((name) => valueOf(type, name) ?? z.NEVER);
+}
+
+export function wordProblem(
+  input: unknown,
+  words: readonly string[],
+  later: readonly string[],
+): string {
+  if (typeof input !== 'string') return `must be one of ${words.join(', ')}`;
+  return later.includes(input)
+    ? `${notSupported(input)}; use ${words.join(' or ')}`
+    : unknownName('value', input, words);
+}
+
+/** An object with these keys and no others. */
+export function closed<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  later: readonly string[] = [],
+): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) => {
+      if (issue.code !== 'unrecognized_keys') return undefined;
+      const [key = ''] = issue.keys;
+      return later.includes(key)
+        ? `${notSupported(key)}; remove it`
+        : unknownName('key', key, Object.keys(shape));
+    },
+  });
+}
+
+/** A closed object whose keys may have any letter case. */
+export function section<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  later: readonly string[] = [],
+): z.ZodType<z.output<z.ZodObject<Shape>>> {
+  return z.preprocess(
+    (value) => respelled(value, (key) => key.toLowerCase()),
+    closed(shape, later),
+  );
+}
+
+/** A mapping with its keys respelled, where a key that was left blank has no value. */
+export function respelled(value: unknown, spell: (key: string) => string): unknown {
+  if (!isMapping(value)) return value;
+  const entries = new Map<string, unknown>();
+  for (const [key, field] of Object.entries(value)) {
+    // A second spelling of one key keeps its own, so that it never replaces the first unseen.
+    const taken = entries.has(spell(key)) || Object.hasOwn(value, spell(key));
+    entries.set(taken ? key : spell(key), field ?? undefined);
+  }
+  return Object.fromEntries(entries);
+}
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function lowered(value: unknown): unknown {
+  return typeof value === 'string' ? value.trim().toLowerCase() : value;
+}
+
+function notSupported(name: string): string {
+  return `${quoted(name)} is not supported in this version`;
+}

@@ -1,0 +1,10 @@
+export { hireMember, type Hire } from './hire-member.js';
+export {
+  initWorkspace,
+  type FoundSource,
+  type InitOptions,
+  type InitResult,
+} from './init-workspace.js';
+export { inspectSource } from './inspect-source.js';
+export { loadTeam } from './team-folder.js';
+export { loadWorkspaceFolder, type Workspace } from './workspace-folder.js';

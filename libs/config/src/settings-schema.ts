@@ -1,0 +1,152 @@
+import { Autonomy, nameOf, RiskLevel, SandboxMode, SourceRole } from '@cadre/contracts';
+import {
+  canonicalApprover,
+  DEFAULT_SETTINGS as DEFAULTS,
+  DEFAULT_SHARED_PATHS,
+  enforceWorkspaceName,
+  normaliseWritePath,
+  refusalOf,
+} from '@cadre/domain';
+import { z } from 'zod';
+import {
+  closed,
+  count,
+  duration,
+  enumWord,
+  flag,
+  isMapping,
+  lowered,
+  lowerText,
+  respelled,
+  section,
+  text,
+  texts,
+  word,
+  wordProblem,
+} from './field-types.js';
+
+/** Text that one of the domain's rules accepts, in the spelling that the rule gives it. */
+function ruled(rule: (value: string) => string): z.ZodType<string> {
+  return text.transform((value, context) => {
+    const message = refusalOf(() => rule(value));
+    if (message === undefined) return rule(value);
+    context.addIssue({ code: 'custom', message });
+    return z.NEVER;
+  });
+}
+
+const approvers = z.array(ruled(canonicalApprover)).transform((list) => [...new Set(list)]);
+const globs = z.array(ruled(normaliseWritePath));
+const hosts = z.array(lowerText).default([]);
+const mounts = texts.default([]).describe('Paths shown read-only inside the sandbox.');
+
+const workspace = ruled((name) => {
+  enforceWorkspaceName(name.toLowerCase());
+  return name.toLowerCase();
+});
+
+const source = section(
+  {
+    repo: text.min(1, { error: 'is required' }).describe('A path or a git URL.'),
+    branch: text.default('').describe("Default: the repository's own default branch."),
+    primary: flag.default(false).describe('Takes the issues that point to no other source.'),
+    role: enumWord(SourceRole).optional().describe('Default: detected.'),
+    setup: text.default('').describe('Installs what a checkout needs.'),
+    check: text.default('').describe('Must pass before a change is reviewed or lands.'),
+    network: hosts.describe('Hosts that set-up may reach.'),
+    check_network: hosts.describe('Hosts that checks may reach.'),
+    secrets: texts.default([]).describe('Names of variables passed to set-up only.'),
+    env: z
+      .record(
+        z.string(),
+        z.union([z.string(), z.number(), z.boolean()], { error: 'must be text' }).transform(String),
+      )
+      .default({})
+      .describe('Variables for set-up, agents and checks. They are recorded, so keep secrets out.'),
+    mounts,
+    shared_paths: globs.prefault([...DEFAULT_SHARED_PATHS]).describe('Open to every issue.'),
+    approvers: approvers.optional().describe("Added to the workspace's; [] replaces them."),
+    regenerate: text.default('').describe('Runs on the merged result before it lands.'),
+    generated: globs.default([]).describe('The paths that regenerate may alter.'),
+    delivery: word(['push'], ['pull-request']).default('push'),
+    concurrency: word(['write-paths', 'exclusive']).default('write-paths'),
+    local_only: flag.default(false).describe('Every run that sees this source uses the Forge.'),
+  },
+  ['image', 'cache'],
+);
+
+const forgeRuntime = closed({
+  type: z.literal('forge'),
+  model: text.default('').describe('hf:OWNER/REPO, hf:OWNER/REPO/FILE.gguf or a path.'),
+  verdicts: flag.default(false).describe('Its reviews count as verdicts rather than advice.'),
+});
+
+const commandRuntime = closed({
+  type: z.literal('command'),
+  command: z.array(z.string()).describe('The program and its arguments.'),
+  env: texts.default([]).describe('Names of the variables passed to it.'),
+  network: hosts.describe('Hosts that it may reach.'),
+  mounts,
+});
+
+const runtime = z.preprocess(
+  (value) => {
+    const fields = respelled(value, (key) => key.toLowerCase());
+    return isMapping(fields) ? { ...fields, type: lowered(fields.type) } : fields;
+  },
+  z.discriminatedUnion('type', [forgeRuntime, commandRuntime], {
+    error: ({ input }) =>
+      isMapping(input) ? wordProblem(input.type, ['forge', 'command'], ['acp', 'api']) : undefined,
+  }),
+);
+
+const approverRule = section({
+  paths: globs.default([]),
+  min_risk: enumWord(RiskLevel).optional(),
+  source: text.default('').describe('Default: every source.'),
+  approvers,
+});
+
+export const settingsSchema = section(
+  {
+    workspace: workspace.optional().describe("Default: the folder's name."),
+    autonomy: enumWord(Autonomy)
+      .prefault(nameOf(Autonomy, DEFAULTS.autonomy))
+      .describe('How much review a change gets.'),
+    approvers: approvers.describe(
+      "NAME, group:NAME[:COUNT] or member:ID. [] lands with no person's yes.",
+    ),
+    approver_rules: z.array(approverRule).default([]).describe('More approvers, by path or risk.'),
+    requester_may_approve: flag.default(DEFAULTS.requesterMayApprove),
+    plan_approval: flag.default(DEFAULTS.planApproval).describe('A plan waits for a user.'),
+    sandbox: enumWord(SandboxMode, ['kubernetes']).prefault(nameOf(SandboxMode, DEFAULTS.sandbox)),
+    sources: z.record(z.string(), source),
+    runtimes: z.record(z.string(), runtime),
+    routing: section({
+      local: lowerText.default('').describe('The Forge runtime that tries an execution first.'),
+      max_local_risk: enumWord(RiskLevel).prefault(nameOf(RiskLevel, DEFAULTS.maxLocalRisk)),
+      require_approval_for_local: flag.default(DEFAULTS.requireApprovalForLocal),
+      premium_fallback: flag.default(DEFAULTS.premiumFallback),
+    }).prefault({}),
+    risk: section({ paths: globs.default([]), words: z.array(lowerText).default([]) })
+      .prefault({})
+      .describe('What makes an issue high risk, beside the built-in paths and words.'),
+    review: section({
+      max_levels: count(1, 500).default(DEFAULTS.maxReviewLevels),
+      max_rounds: count(1, 100).default(DEFAULTS.maxRounds),
+      remind_after: duration(DEFAULTS.remindAfterMs),
+    }).prefault({}),
+    runs: section({
+      max_parallel: count(1, 10_000).default(DEFAULTS.maxParallel),
+      max_attempts: count(1, 100).default(DEFAULTS.maxAttempts),
+      timeout: duration(DEFAULTS.runTimeoutMs),
+      idle_timeout: duration(DEFAULTS.idleTimeoutMs),
+      setup_timeout: duration(DEFAULTS.setupTimeoutMs),
+      check_timeout: duration(DEFAULTS.checkTimeoutMs),
+      check_retries: count(0, 100).default(DEFAULTS.checkRetries),
+    }).prefault({}),
+  },
+  ['hosts', 'delegation', 'budgets', 'actions', 'access', 'notify'],
+);
+
+export type Settings = z.output<typeof settingsSchema>;

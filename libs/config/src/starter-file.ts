@@ -1,0 +1,56 @@
+import { nameOf, SourceRole } from '@cadre/contracts';
+import type { ProposedCommands } from '@cadre/domain';
+import { stringify } from 'yaml';
+
+export interface StarterSource extends ProposedCommands {
+  readonly name: string;
+  readonly repo: string;
+  readonly role: SourceRole;
+}
+
+/** The `cadre.yaml` that a new workspace starts with. */
+export function starterFile(name: string, user: string, sources: readonly StarterSource[]): string {
+  return `# Paths are relative to this folder. The team's cards are in team/.
+workspace: ${inline(name)}
+
+# How much review a change gets: low, medium or high.
+autonomy: medium
+
+# Who must say yes before a change lands: NAME, group:NAME or member:ID.
+approvers: ${inline([user])}
+
+# Whether a plan waits for you before its issues start.
+plan_approval: false
+
+sources:
+${sources.map(sourceLines).join('\n\n')}
+
+runtimes:
+  # The local model. To choose one, add model: hf:OWNER/REPO or a path.
+  forge:
+    type: forge
+`;
+}
+
+function sourceLines(source: StarterSource): string {
+  const { name, repo, role, setup, check, network } = source;
+  const lines = [
+    `repo: ${inline(repo)}`,
+    `# role: ${nameOf(SourceRole, role)} # as detected`,
+    setup && `setup: ${inline(setup)}`,
+    network.length > 0 && `network: ${inline(network)} # the hosts that set-up may reach`,
+    check
+      ? `check: ${inline(check)}`
+      : '# check: COMMAND # without one, changes are marked unchecked',
+  ];
+  return [`  ${inline(name)}:`, ...lines.filter(Boolean)].join('\n    ');
+}
+
+function inline(value: string | readonly string[]): string {
+  return stringify(value, {
+    collectionStyle: 'flow',
+    flowCollectionPadding: false,
+    blockQuote: false,
+    lineWidth: 0,
+  }).trim();
+}
