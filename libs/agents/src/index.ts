@@ -1,2 +1,4 @@
 export * from './report.js';
 export type * from './runtime-port.js';
+export * from './forge/forge-agent.js';
+export * from './forge/forge-queue.js';

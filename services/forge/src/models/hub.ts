@@ -63,7 +63,7 @@ export class Hub {
     await this.persist(file.name, signal, async () => {
       let done = (await statIfPresent(part))?.size ?? 0;
       if (done < file.bytes) {
-        const range = done > 0 ? { range: `bytes=${done}-` } : {};
+        const range: Record<string, string> = done > 0 ? { range: `bytes=${done}-` } : {};
         const response = await fetch(file.url, {
           headers: { ...this.headersFor(file.url), ...range },
           signal,

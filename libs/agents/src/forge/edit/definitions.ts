@@ -1,0 +1,56 @@
+import { indentOf, type Span } from './text-file.js';
+
+/** A function or method, with the comments and decorators above it. */
+export interface Definition extends Span {
+  readonly name: string;
+  /** The line that names it. */
+  readonly head: number;
+}
+
+const HEADS = [
+  // function f, def f, fn f, fun f, func f, func (r T) f
+  /^\s*(?:[\w()]+\s+){0,4}(?:function\*?|def|fn|fun|func|sub)\s+(?:\([^)]*\)\s*)?(?:self\.)?(?<name>[\w$]+)/,
+  // const f = (a) =>, const f = function
+  /^\s*(?:export\s+)?(?:const|let|var)\s+(?<name>[\w$]+)[^=]*=\s*(?:async\s*)?(?:function\b|\(.*=>|\($|[\w$]+\s*=>)/,
+  // Methods, and the functions of C and its kin.
+  /^\s*(?:[\w$<>[\],.*&:?]+\s+)*[*&#]?(?<name>[\w$]+)\s*(?:<[^()]*>)?\((?:[^'"`()]*\)[^;=()]*\{)\s*$/,
+];
+const CONTROL = /^\s*(?:if|else|for|foreach|while|switch|catch|with|return|match|using|lock)\b/;
+const PREAMBLE = /^\s*(?:\/\/|\/\*|\*|#(?!!|include|define|if|endif)|@)/;
+const MAX_HEAD_LENGTH = 300;
+
+/** The outermost functions of a file. It goes by indentation, which every formatted language has. */
+export function findDefinitions(lines: string[]): Definition[] {
+  const found: Definition[] = [];
+  for (let head = 0; head < lines.length; head++) {
+    const name = nameDefinedBy(lines[head] ?? '');
+    if (name === undefined) continue;
+    let start = head;
+    while (start > (found.at(-1)?.end ?? 0) && PREAMBLE.test(lines[start - 1] ?? '')) start--;
+    const end = blockEnd(lines, head);
+    found.push({ name, start, head, end });
+    head = end - 1;
+  }
+  return found;
+}
+
+function nameDefinedBy(line: string): string | undefined {
+  if (line.length > MAX_HEAD_LENGTH || CONTROL.test(line)) return undefined;
+  return HEADS.map((pattern) => pattern.exec(line)?.groups?.name).find(Boolean);
+}
+
+/** The line after the block that `head` opens. */
+export function blockEnd(lines: string[], head: number): number {
+  const depth = indentOf(lines[head] ?? '').length;
+  let end = head + 1;
+  for (let at = end; at < lines.length; at++) {
+    const line = lines[at] ?? '';
+    if (line.trim() === '') continue;
+    const indent = indentOf(line).length;
+    if (indent < depth || (indent === depth && !/^\s*([{})\]]|end\b)/.test(line))) break;
+    end = at + 1;
+    // A line such as `) {` or `):` only ends the signature.
+    if (indent === depth && !/([{(:]|=>)\s*$/.test(line)) break;
+  }
+  return end;
+}

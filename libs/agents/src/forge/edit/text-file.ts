@@ -1,0 +1,63 @@
+import { diffArrays } from 'diff';
+
+const BOM = '\uFEFF';
+
+/** Lines `start` up to, not including, `end`. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A file as plain lines, which remembers how each was saved. */
+export class TextFile {
+  readonly lines: string[];
+  private readonly saved: string[];
+
+  constructor(
+    readonly path: string,
+    /** Undefined for a file that does not exist yet. */
+    readonly content: string | undefined,
+  ) {
+    this.saved = (content ?? '').replace(/^\uFEFF/, '').match(/[^\n]*\n|[^\n]+/g) ?? [];
+    this.lines = this.saved.map((line) => line.replace(/\r?\n$/, ''));
+  }
+
+  text({ start, end }: Span): string {
+    return this.lines.slice(start, end).join('\n');
+  }
+
+  /** The content with other lines in a span. A line that differs only at its end keeps its bytes. */
+  replace({ start, end }: Span, lines: string[]): string {
+    const newline = this.saved[Math.min(start, this.saved.length - 2)]?.endsWith('\r\n')
+      ? '\r\n'
+      : '\n';
+    const trimmed = (each: string[]): string[] => each.map((line) => line.trimEnd());
+    const result = this.saved.slice(0, start);
+    let at = start;
+    for (const { added, removed, value } of diffArrays(
+      trimmed(this.lines.slice(start, end)),
+      trimmed(lines),
+    )) {
+      if (added) result.push(...value.map((line) => line + newline));
+      else if (!removed) result.push(...this.saved.slice(at, at + value.length));
+      if (!added) at += value.length;
+    }
+    const text = [...result, ...this.saved.slice(end)]
+      .map((line) => (line.endsWith('\n') ? line : line + newline))
+      .join('');
+    const unterminated = this.saved.at(-1)?.endsWith('\n') === false;
+    return (
+      (this.content?.startsWith(BOM) ? BOM : '') +
+      (unterminated ? text.replace(/\r?\n$/, '') : text)
+    );
+  }
+}
+
+/** Text that would not survive being read and written as UTF-8 is never edited. */
+export function isEditable(content: string): boolean {
+  return !content.includes('\0') && !content.includes('\uFFFD');
+}
+
+export function indentOf(line: string): string {
+  return /^[ \t]*/.exec(line)?.[0] ?? '';
+}

@@ -1,0 +1,106 @@
+import type { PlannedIssue, Report } from '../report.js';
+import type { PlanTask, SourceMap } from '../runtime-port.js';
+import { issueBody, mendsCheck, transcript } from './issue-text.js';
+import { choose, clip, type LocalModel, prose } from './local-model.js';
+
+const REQUEST_CHARACTERS = 2000;
+
+/** Given a list to fill, a small model repeats itself. So each part of a plan is a question of its own. */
+export async function plan(model: LocalModel, task: PlanTask): Promise<Report> {
+  const request = clip(task.request.trim(), REQUEST_CHARACTERS);
+  if (await isQuestion(model, request)) {
+    return { outcome: 'done', summary: await answer(model, task, request) };
+  }
+
+  const sources = await sourcesToChange(model, task.sources, request);
+  if (sources.length === 0) return { outcome: 'failed', summary: 'There is no source to work on.' };
+  const { title, criterion } = await describe(model, request);
+  const issues = sources.map((source): PlannedIssue => ({
+    key: source.name,
+    title: sources.length > 1 ? `${title} (${source.name})` : title,
+    body: issueBody(task.request, criterion, recentChat(task)),
+    source: source.name,
+    // A check that already fails blocks every issue but one that names it as its own.
+    check: source.check && mendsCheck(task.request) ? source.check : undefined,
+  }));
+  return { outcome: 'done', summary: title, plan: { title, issues } };
+}
+
+async function isQuestion(model: LocalModel, request: string): Promise<boolean> {
+  const system =
+    'Label each message. "task": it asks for code or files to be changed, or reports a fault. "question": it only asks for information.';
+  const examples = [
+    ['Where is the session timeout set?', 'question'],
+    ['Can you make the export skip empty rows?', 'task'],
+    ['The date picker crashes on leap years.', 'task'],
+    ['Explain how uploads are retried.', 'question'],
+    ['Add a --quiet flag', 'task'],
+  ];
+  const turns = [...examples.flat(), request];
+  return (await choose(model, { system, turns }, ['task', 'question'])) === 'question';
+}
+
+function answer(model: LocalModel, task: PlanTask, request: string): Promise<string> {
+  const share = 5000 / Math.max(1, task.sources.length);
+  const maps = task.sources.map((source) => {
+    const excerpts = [...source.matches.slice(0, 2), ...source.overview];
+    const files = excerpts.map(({ path, text }) => `${path}:\n${clip(text, 1500)}`);
+    const tree = clip(source.tree.join(', '), 500);
+    return clip([`Repository ${source.name} has: ${tree}`, ...files].join('\n\n'), share);
+  });
+  return prose(model, {
+    system: 'Answer the question briefly, from the files shown. If they do not tell, say so.',
+    turns: [[...maps, recentChat(task), `Question: ${request}`].filter(Boolean).join('\n\n')],
+    maxTokens: 200,
+  });
+}
+
+/** Work is split only where the request itself names several sources. */
+async function sourcesToChange(
+  model: LocalModel,
+  sources: SourceMap[],
+  request: string,
+): Promise<SourceMap[]> {
+  if (sources.length <= 1) return sources;
+  const words = new Set(request.toLowerCase().match(/[\w-]+(\.[\w-]+)*/g));
+  const named = sources.filter((source) => words.has(source.name.toLowerCase()));
+  if (named.length > 0) return named;
+
+  const catalog = sources.map(({ name, matches, tree }) => {
+    const paths = new Set([...matches.map((match) => match.path), ...tree]);
+    return `${name}: ${clip([...paths].join(', '), 3000 / Math.max(10, sources.length))}`;
+  });
+  const chosen = await choose(
+    model,
+    {
+      system: 'Say which repository a task belongs to.',
+      turns: [
+        `Repositories and their files:\n${catalog.join('\n')}\n\nTask: ${request}\n\nWhich repository?`,
+      ],
+    },
+    sources.map((source) => source.name),
+  );
+  return sources.filter((source) => source.name === chosen);
+}
+
+async function describe(
+  model: LocalModel,
+  request: string,
+): Promise<{ title: string; criterion: string }> {
+  const system =
+    'For each request, write a short issue title and say in one sentence when the work is done.';
+  const turns = [
+    'The export writes blank lines for empty rows, please stop that.',
+    'Title: Skip empty rows in the export\nDone when: The export has no blank lines for empty rows.',
+    request,
+  ];
+  const line = async (prefill: string, maxTokens: number): Promise<string> =>
+    (await model.ask({ system, turns, prefill, stop: ['\n'], maxTokens })).text.trim();
+
+  const title = await line('Title:', 24);
+  return { title, criterion: await line(`Title: ${title}\nDone when:`, 60) };
+}
+
+function recentChat({ chat }: PlanTask): string {
+  return transcript(chat.slice(-2).map(({ author, text }) => ({ author, text: clip(text, 600) })));
+}
