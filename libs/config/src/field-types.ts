@@ -48,7 +48,7 @@ export function enumWord<Type extends Parameters<typeof namesOf>[0]>(
   type: Type,
   later: readonly string[] = [],
 ): z.ZodType<Type[keyof Type]> {
-  return word(namesOf(type), later).transform((name) => valueOf(type, name) ?? z.NEVER);
+  return word(namesOf(type), later).transform((name) => valueOf(type, name) as Type[keyof Type]);
 }
 
 export function wordProblem(

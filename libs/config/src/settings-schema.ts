@@ -31,7 +31,7 @@ function ruled(rule: (value: string) => string): z.ZodType<string> {
     const message = refusalOf(() => rule(value));
     if (message === undefined) return rule(value);
     context.addIssue({ code: 'custom', message });
-    return z.NEVER;
+    return value;
   });
 }
 

@@ -13,7 +13,8 @@ import {
   type ConfigProblem,
 } from './problem.js';
 
-const URL_FORM = /^(?:https?|ssh|git):\/\/(?:(?<user>[^/]*)@)?[\w[][^\s/@]*\/\S+$/i;
+const URL_FORM =
+  /^(?:https?|ssh|git):\/\/(?:(?<user>[^/]*)@)?(?:\w[\w.-]*|\[[\da-f:]+\])(?::\d+)?\/\S+$/i;
 const SCP_FORM = /^(?:\w[\w.-]*@)?\w[\w.-]*:(?![:-]|\/\/)[^@]+$/;
 const TOKEN = /^(gh[a-z]_|github_pat_|glpat-|\w{32,}$)/;
 const BAD_BRANCH = /^[-/.]|[\s\p{Cc}~^:?*[\\]|\.\.|@\{|\/[/.]|(\/|\.|\.lock)$/u;

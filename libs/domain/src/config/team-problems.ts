@@ -51,6 +51,10 @@ export function memberProblems({ members, runtimes }: Plain<Config>): ConfigProb
     ...at('members', !orchestrator && 'the team has no orchestrator; give one member the role ceo'),
     ...each('members', members, (member) => [
       ...at('id', idProblem(member.id)),
+      ...at(
+        'id',
+        member.id !== member.id.toLowerCase() && `${quoted(member.id)} must be in lower case`,
+      ),
       ...at('role', member.role === '' && 'is required'),
       ...at(
         'role',

@@ -2,8 +2,12 @@ import { Refusal } from '../refusal.js';
 import { expandBraces, MAX_ALTERNATIVES } from './braces.js';
 import { ANY, sequencesMeet, type Sequence } from './sequence.js';
 
-/** One character, or a test for one. */
-type Letter = string | ((letter: string) => boolean);
+interface LetterSet {
+  readonly negated: boolean;
+  readonly ranges: readonly (readonly [from: string, to: string])[];
+}
+
+type Letter = string | LetterSet;
 
 /** One file or folder name: as it is written, or the ways to read its wildcards. */
 type Name = string | readonly Sequence<Letter>[];
@@ -48,15 +52,14 @@ function nameOf(text: string): Name {
 
 function letterOf(text: string): Letter | typeof ANY {
   if (text === '*') return ANY;
-  if (text === '?') return () => true;
+  if (text === '?') return { negated: true, ranges: [] };
   return text.length > 2 ? setOf(text.slice(1, -1)) : text;
 }
 
-function setOf(text: string): Letter {
+function setOf(text: string): LetterSet {
   const negated = /^[!^]/.test(text);
-  const ranges = [...text.slice(negated ? 1 : 0).matchAll(/(.)(?:-(.))?/gsu)];
-  return (letter) =>
-    negated !== ranges.some(([, from = '', to = from]) => from <= letter && letter <= to);
+  const items = text.slice(negated ? 1 : 0).matchAll(/(.)(?:-(.))?/gsu);
+  return { negated, ranges: Array.from(items, ([, from = '', to = from]) => [from, to]) };
 }
 
 function namesMeet(a: Name, b: Name): boolean {
@@ -71,6 +74,9 @@ function readingsOf(name: Name): readonly Sequence<Letter>[] {
 }
 
 function lettersMeet(a: Letter, b: Letter): boolean {
-  if (typeof a === 'string') return typeof b === 'string' ? a === b : b(a);
-  return typeof b === 'string' ? a(b) : true;
+  if (typeof a === 'string') return typeof b === 'string' ? a === b : lettersMeet(b, a);
+  const touches = (low: string, high: string): boolean =>
+    a.ranges.some(([from, to]) => from <= high && low <= to);
+  if (typeof b === 'string') return a.negated !== touches(b, b);
+  return a.negated || b.negated || b.ranges.some(([from, to]) => touches(from, to));
 }

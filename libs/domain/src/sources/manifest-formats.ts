@@ -63,7 +63,7 @@ export const MANIFEST_FORMATS: readonly ManifestFormat[] = [
   format(
     'jvm',
     /^build\.(gradle(\.kts)?|sbt)$|^libs\.versions\.toml$/,
-    scan(/["']([\w-]+\.[\w.-]+)/g),
+    scan(/["']([\w-]+\.[\w.-]+)|(?<=\w:)([a-z][\w-]+)/g),
   ),
   format('rust', /^Cargo\.toml$/, readCargo),
   format(

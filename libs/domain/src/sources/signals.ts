@@ -19,6 +19,9 @@ export interface Census {
   readonly infra: number;
 }
 
+/** How many times more files of a kind than of code make a source mostly that. */
+const MOSTLY = 4;
+
 const CODE =
   /\.([cm]?[jt]sx?|vue|svelte|py|go|rb|php|java|kt|scala|rs|dart|cs|fs|swift|m|c|cc|cpp|exs?)$/;
 const SETTINGS = /(^|\/)(\.[^/]+\/|conf\.py$|sidebars\.[jt]s$|[^/]+\.config\.\w+$)/;
@@ -111,8 +114,9 @@ export function markerSignals(census: Census): Signal[] {
     if (path === undefined || (area === 'docs' && hasOwnManual(census))) return [];
     if (area !== 'infra') return { area, weight, evidence: `has ${path}` };
     // Most applications carry the files that deploy them.
-    if (census.code > census.infra) return [];
-    return { area, weight: depthOf(path) === 0 ? weight : WEIGHT.hint, evidence: `has ${path}` };
+    const atRoot = depthOf(path) === 0;
+    if (census.infra < census.code * (atRoot ? 1 : MOSTLY)) return [];
+    return { area, weight: atRoot ? weight : WEIGHT.hint, evidence: `has ${path}` };
   });
 }
 
@@ -129,7 +133,7 @@ export function lastResortSignals(
   const react = manifests.find(
     ({ ecosystem, main }) => ecosystem === 'npm' && main.includes('react'),
   );
-  const isProse = prose > code * 4 && (prose > 1 || manifests.length === 0);
+  const isProse = prose > code * MOSTLY && (prose > 1 || manifests.length === 0);
   return [
     ...(react
       ? [
