@@ -28,7 +28,7 @@ const shop = await repository('Shop #1', {
   'package.json': '{"scripts":{"test":"node --test"},"dependencies":{"express":"5"}}',
   'package-lock.json': '{}',
 });
-const tool = await repository('other/shop-1', { 'main.c': '' });
+const tool = await repository('other\u00a0tools/shop-1', { 'main.c': '' });
 
 test('a new workspace loads, with the team that its sources need', async () => {
   const dir = join(root, 'Équipe Acme');

@@ -47,6 +47,8 @@ function sourceLines(source: StarterSource): string {
 }
 
 function inline(value: string | readonly string[]): string {
+  // Only an escaped no-break space is read back as one.
+  if (value.includes('\u00a0')) return JSON.stringify(value).replaceAll('\u00a0', '\\u00a0');
   return stringify(value, {
     collectionStyle: 'flow',
     flowCollectionPadding: false,

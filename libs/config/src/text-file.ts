@@ -9,7 +9,8 @@ export async function readText(file: string): Promise<string> {
     if (!stats.isFile()) throw new Error('is not a file');
     enforceLimit('config file', stats.size);
     const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
-    return text.replace(/\r\n?/g, '\n');
+    // No-break spaces come with text copied from a web page, and neither YAML nor a shell splits at them.
+    return text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
   } catch (error) {
     const garbled = codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA';
     throw refusalAt(file, garbled ? 'is not UTF-8 text; save it as UTF-8' : error);

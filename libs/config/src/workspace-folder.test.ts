@@ -294,6 +294,7 @@ describe('files as people save them', () => {
     ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
     ['CR', (text) => text.replaceAll('\n', '\r')],
     ['blank lines', (text) => `\n \n${text.replaceAll('\nr', '\n\nr')}\n\n`],
+    ['no-break spaces', (text) => text.replaceAll(' ', '\u00a0')],
     ['no last newline', (text) => text.trimEnd()],
     ['spaces at line ends', (text) => text.replace(/(---|:.*)$/gm, '$1  ')],
     [

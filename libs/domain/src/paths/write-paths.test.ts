@@ -113,6 +113,13 @@ describe('mayOverlap', () => {
     expect([mayOverlap([], ['a']), mayOverlap(['a'], []), mayOverlap([], [])]).not.toContain(false);
   });
 
+  test('lists too large to compare are taken to overlap', () => {
+    const list = (folder: string, length: number) =>
+      Array.from({ length }, (_, index) => `${folder}/${index}/${'{a,b}'.repeat(6)}`);
+    expect(mayOverlap(list('a', 2), list('b', 2))).toBe(false);
+    expect(mayOverlap(list('a', 200), list('b', 200))).toBe(true);
+  });
+
   test('any two globs that cover one path overlap', () => {
     let pairs = 0;
     fc.assert(

@@ -4,6 +4,7 @@ import { expandBraces } from './braces.js';
 import { patternsMeet, patternsOf } from './glob.js';
 
 const MAX_LENGTH = 1024;
+const MAX_COMPARISONS = 1_000_000;
 
 /** Lock files, which any issue may have to touch. */
 export const DEFAULT_SHARED_PATHS: readonly string[] = listOf(
@@ -43,8 +44,11 @@ function problemOf(glob: string): string | undefined {
 /** Whether a file could lie in both lists. An empty list is the whole repository. */
 export function mayOverlap(a: readonly string[], b: readonly string[]): boolean {
   if (a.length === 0 || b.length === 0) return true;
+  const ours = a.flatMap(patternsOf);
   const others = b.flatMap(patternsOf);
-  return a.flatMap(patternsOf).some((one) => others.some((other) => patternsMeet(one, other)));
+  // Waiting is always safe, so lists too large to compare are taken to overlap.
+  if (ours.length * others.length > MAX_COMPARISONS) return true;
+  return ours.some((one) => others.some((other) => patternsMeet(one, other)));
 }
 
 /** A test for whether any of the globs covers a path. With no globs, none does. */

@@ -152,7 +152,7 @@ describe('weighing', () => {
     [{ repo: 'https://api.example.com/infra/acme.git' }, {}, 'other'],
     [{ remote: 'git@example.com:acme/wiki.git' }, {}, 'docs'],
   ])('names: %j', (place, files, role) => {
-    expect(classify(files: Record<string, string>, place).role).toBe(role);
+    expect(classify(files, place).role).toBe(role);
   });
 
   test('the order of the files changes nothing', () => {

@@ -30,13 +30,16 @@ export interface ManifestFormat {
   readonly read: (text: string) => Dependencies;
 }
 
+// The search for repeated keys is quadratic, and they do no harm here.
+const YAML_OPTIONS = { logLevel: 'error', uniqueKeys: false } as const;
+
 export const MANIFEST_FORMATS: readonly ManifestFormat[] = [
   format('npm', /^package\.json$/, (text) =>
     tables(JSON.parse(text), ['dependencies', 'peerDependencies'], 'devDependencies'),
   ),
   format('php', /^composer\.json$/, (text) => tables(JSON.parse(text), ['require'], 'require-dev')),
   format('dart', /^pubspec\.yaml$/, (text) =>
-    tables(parseYaml(text, { logLevel: 'error' }), ['dependencies'], 'dev_dependencies'),
+    tables(parseYaml(text, YAML_OPTIONS), ['dependencies'], 'dev_dependencies'),
   ),
   format('python', /^pyproject\.toml$/, readPyproject),
   format('python', /^Pipfile$/, (text) => tables(parseToml(text), ['packages'], 'dev-packages')),
@@ -141,6 +144,6 @@ function readCargo(text: string): Dependencies {
 }
 
 function readChart(text: string): Dependencies {
-  const charts = fieldOf(parseYaml(text, { logLevel: 'error' }), 'dependencies');
+  const charts = fieldOf(parseYaml(text, YAML_OPTIONS), 'dependencies');
   return { main: stringsOf(Array.isArray(charts) && charts.map((each) => fieldOf(each, 'name'))) };
 }
