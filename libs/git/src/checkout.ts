@@ -1,4 +1,4 @@
-import { mkdir, readdir } from 'node:fs/promises';
+import { mkdir, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '@cadre/domain';
 import { writeAgentRepository } from './agent-repository.js';
@@ -22,7 +22,8 @@ export class Checkout {
   private setUpPaths = new Set<RawPath>();
   /** What set-up did to tracked files, as a commit. */
   private setUpEdits: string | undefined;
-  private agentIndexTime: number | undefined;
+  /** By the file system's clock. */
+  private filledAt = 0;
 
   constructor(
     private readonly store: ObjectStore,
@@ -45,7 +46,7 @@ export class Checkout {
     const { branch, indexFile } = this;
     const gitDir = join(this.folder, '.git');
     await writeAgentRepository(this.store, gitDir, { branch, commit, indexFile, objectsDir });
-    this.agentIndexTime = (await entryAt(this.folder, AGENT_INDEX))?.ctimeMs;
+    this.filledAt = (await stat(join(this.folder, AGENT_INDEX))).ctimeMs;
   }
 
   /** The files of the tree that was last filled in or stored. */
@@ -88,7 +89,6 @@ export class Checkout {
   async restore(tree: string): Promise<void> {
     const wanted = this.setUpEdits ? (await replay(this.store, this.setUpEdits, tree)).tree : tree;
     await this.reset(wanted, new Set(['.git', ...this.setUpPaths]));
-    this.agentIndexTime = (await entryAt(this.folder, AGENT_INDEX))?.ctimeMs;
   }
 
   /** Leaves nothing but the files of a stored tree, ready for another `fill`. */
@@ -104,8 +104,8 @@ export class Checkout {
   }
 
   private async reset(tree: string, kept: ReadonlySet<RawPath>): Promise<void> {
-    const paths = (await listTree(this.store, tree)).map(({ path }) => path);
-    await sweep(this.folder, paths, kept);
+    const files = (await listTree(this.store, tree)).map(({ path }) => path);
+    await sweep(this.folder, { files, kept, untouchedSince: this.filledAt });
     await this.overwrite(tree);
     this.indexed = tree;
   }
@@ -131,7 +131,7 @@ export class Checkout {
   private async forceAdded(): Promise<RawPath[]> {
     if (await blockedParent(this.folder, AGENT_INDEX)) return [];
     const index = await entryAt(this.folder, AGENT_INDEX);
-    if (!index?.isFile() || index.ctimeMs === this.agentIndexTime) return [];
+    if (!index?.isFile() || index.ctimeMs === this.filledAt) return [];
     const flags = ['--cached', '--ignored'];
     const staged = await this.files.list(flags, join(this.folder, AGENT_INDEX)).catch(() => []);
     if (staged.length === 0) return [];

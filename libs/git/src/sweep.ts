@@ -1,12 +1,22 @@
+import { lstatSync } from 'node:fs';
 import { chmod, readdir, rmdir, unlink } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { entryAt, onDisk, parentsOf, type RawPath, rawPath } from './raw-path.js';
 
-/** Empties a folder of all but `files`, and `kept` with whatever is inside them. Follows no link. */
+export interface Survivors {
+  readonly files: readonly RawPath[];
+  /** Git overlooks a change within the second, or to most mode bits. The change time does not. */
+  readonly untouchedSince: number;
+  /** Paths that stay as they are, with whatever is inside them. */
+  readonly kept: ReadonlySet<RawPath>;
+}
+
+const NONE: Survivors = { files: [], untouchedSince: 0, kept: new Set() };
+
+/** Empties a folder of all but the survivors. Follows no link. */
 export async function sweep(
   root: string,
-  files: readonly RawPath[] = [],
-  kept: ReadonlySet<RawPath> = new Set(),
+  { files, untouchedSince, kept }: Survivors = NONE,
 ): Promise<void> {
   const wanted = new Set(files);
   const folders = new Set([...files, ...kept].flatMap(parentsOf));
@@ -25,7 +35,9 @@ export async function sweep(
         if (entry.isDirectory()) {
           await visit(`${path}/`);
           if (!folders.has(path)) await rmdir(onDisk(root, path));
-        } else if (!wanted.has(path)) await unlink(onDisk(root, path));
+        } else if (!wanted.has(path) || lstatSync(onDisk(root, path)).ctimeMs >= untouchedSince) {
+          await unlink(onDisk(root, path));
+        }
       }),
     );
   }

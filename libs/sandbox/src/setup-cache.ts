@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, Refusal } from '@cadre/domain';
 import { blockedParent, entryAt, joinRecords, onDisk, type RawPath } from '@cadre/git';
@@ -25,6 +26,7 @@ export class SetupCache {
   ): Promise<T | 'restored'> {
     this.users.set(key, (this.users.get(key) ?? 0) + 1);
     try {
+      signal.throwIfAborted();
       const rival = this.making.get(key);
       if (rival) await Promise.race([Promise.allSettled([rival]), once(signal, 'abort')]);
       signal.throwIfAborted();
@@ -52,6 +54,8 @@ export class SetupCache {
       await writeFile(join(draft, 'paths.json'), JSON.stringify(written), { flush: true });
       const args = ['-cf', join(draft, 'files.tar'), '--null', '-T', '-'];
       await tar(args, slot, joinRecords(present));
+      const archive = await open(join(draft, 'files.tar'));
+      await archive.sync().finally(() => archive.close());
       await mkdir(this.dir, { recursive: true });
       await rename(draft, join(this.dir, key));
       await this.evict(slot);
