@@ -1,10 +1,24 @@
+import { chmod } from 'node:fs/promises';
 import { defineConfig } from 'rolldown';
 
+// What client commands load. As one file it starts much sooner than as hundreds.
+const BUNDLED = [
+  ...['@cadre', '@oxc-project', '@bufbuild/protobuf', '@connectrpc', 'commander'],
+  ...['p-retry', 'pretty-ms', 'string-width'],
+];
+
 export default defineConfig({
-  input: { cadre: 'clients/cli/src/main.ts' },
+  // Set-up uses the second entry to fetch nats-server.
+  input: { cadre: 'clients/cli/src/main.ts', 'nats-server': 'libs/nats-server/src/index.ts' },
   platform: 'node',
   tsconfig: 'tsconfig.json',
   transform: { target: 'node20.19' },
-  external: (id) => !/^(\.|\/|\0|@cadre\/|@oxc-project\/)/.test(id),
+  external: (id, importer) =>
+    /^[@\w]/.test(id) &&
+    importer?.includes('node_modules') === false &&
+    !BUNDLED.some((name) => `${id}/`.startsWith(`${name}/`)),
+  // Rules and contracts do nothing on import, so a command loads only those that it uses.
+  treeshake: { moduleSideEffects: [{ test: /\/libs\/(domain|contracts)\//, sideEffects: false }] },
+  plugins: [{ name: 'executable', writeBundle: () => chmod('dist/cadre.js', 0o755) }],
   output: { dir: 'dist', cleanDir: true, sourcemap: true, keepNames: true },
 });

@@ -1,0 +1,53 @@
+import { type Client, createClient } from '@connectrpc/connect';
+import {
+  ChatService,
+  type Issue,
+  IssueService,
+  LogService,
+  type Plan,
+  WorkspaceService,
+} from '@cadre/contracts';
+import { type CallSettings, cadreTransport } from './transport.js';
+
+/** The public API, for one workspace. The transport fills in `workspace` and `idempotencyKey`. */
+export class Api {
+  readonly issues: Client<typeof IssueService>;
+  readonly chats: Client<typeof ChatService>;
+  readonly workspaces: Client<typeof WorkspaceService>;
+  readonly log: Client<typeof LogService>;
+
+  constructor(settings: CallSettings) {
+    const transport = cadreTransport(settings);
+    this.issues = createClient(IssueService, transport);
+    this.chats = createClient(ChatService, transport);
+    this.workspaces = createClient(WorkspaceService, transport);
+    this.log = createClient(LogService, transport);
+  }
+
+  issue(id: string): Promise<Issue> {
+    return issueOf(this.issues.getIssue({ id }));
+  }
+
+  plan(id: string): Promise<Plan> {
+    return planOf(this.chats.getPlan({ id }));
+  }
+
+  /** Empty for an empty hash, which is how a message says that it has no blob. */
+  async blob(hash: string): Promise<Buffer> {
+    const parts: Uint8Array[] = [];
+    if (hash) for await (const { data } of this.log.readBlob({ hash })) parts.push(data);
+    return Buffer.concat(parts);
+  }
+}
+
+export async function issueOf(reply: Promise<{ issue?: Issue }>): Promise<Issue> {
+  const { issue } = await reply;
+  if (!issue) throw new Error('the server answered without the issue');
+  return issue;
+}
+
+export async function planOf(reply: Promise<{ plan?: Plan }>): Promise<Plan> {
+  const { plan } = await reply;
+  if (!plan) throw new Error('the server answered without the plan');
+  return plan;
+}

@@ -1,0 +1,42 @@
+import { Argument, InvalidArgumentError, Option } from 'commander';
+import { namesOf, valueOf } from '@cadre/contracts';
+
+type Enum = Parameters<typeof namesOf>[0];
+
+export function repeated(flags: string, description: string): Option {
+  const add = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  return new Option(flags, `${description} (repeatable)`).argParser(add);
+}
+
+/** An option that takes one of the manual's words, in any letter case, and gives its enum value. */
+export function choice(flags: string, description: string, type: Enum): Option {
+  return new Option(flags, `${description}: ${namesOf(type).join(', ')}`).argParser((word) =>
+    enumValue(type, word),
+  );
+}
+
+/** Like `choice`, but repeatable, and with commas between words. */
+export function choices(flags: string, description: string, type: Enum): Option {
+  return choice(flags, description, type).argParser((list: string, earlier: unknown[] = []) => [
+    ...earlier,
+    ...list.split(',').map((word) => enumValue(type, word)),
+  ]);
+}
+
+function enumValue(type: Enum, word: string): unknown {
+  const value = valueOf(type, word.trim().replaceAll('-', '_'));
+  if (value === undefined)
+    throw new InvalidArgumentError(`Use one of: ${namesOf(type).join(', ')}.`);
+  return value;
+}
+
+export function port(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) {
+    throw new InvalidArgumentError('Use a number from 0 to 65535.');
+  }
+  return Number(text);
+}
+
+export function issueId(): Argument {
+  return new Argument('<id>', 'an issue or an epic');
+}

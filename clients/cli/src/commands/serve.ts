@@ -1,0 +1,23 @@
+import type { ServiceName } from '@cadre/domain';
+import { settingsFromEnv, startService } from '@cadre/platform';
+import { EXIT } from '../exit-status.js';
+import type { Session } from '../session.js';
+import { loadService } from '../stack/services.js';
+import { inTime, stopSignal } from '../stack/shutdown.js';
+
+export async function serve(session: Session, name: ServiceName): Promise<void> {
+  // Under `cadre up` there is a channel to the parent, which closes however the parent ends.
+  if (process.send) {
+    if (!process.connected) process.exit(EXIT.failed);
+    process.once('disconnect', () => process.exit(EXIT.failed));
+  }
+  const dataDir = session.env.CADRE_DATA_DIR || session.state.path(name);
+  const settings = settingsFromEnv({ ...session.env, CADRE_DATA_DIR: dataDir });
+  if (!session.env.CADRE_DATA_DIR) await session.state.create();
+
+  const service = await startService(await loadService(name), settings);
+  const stopped = stopSignal();
+  process.send?.('ready');
+  await stopped;
+  await inTime(service.stop());
+}

@@ -1,0 +1,78 @@
+import { Command, CommanderError } from 'commander';
+import { messageOf } from '@cadre/domain';
+import manifest from '../../../package.json' with { type: 'json' };
+import { addChatCommands } from './commands/chat.js';
+import { addDecisionCommands } from './commands/decision.js';
+import { addIssueCommands } from './commands/issue.js';
+import { addMachineCommands } from './commands/machine.js';
+import { addPlanCommands } from './commands/plan.js';
+import { addStartCommands } from './commands/start.js';
+import { addTeamCommands } from './commands/team.js';
+import { addWorkspaceCommands } from './commands/workspace.js';
+import { EXIT, type ExitStatus, exitStatusOf } from './exit-status.js';
+import { type GlobalOptions, Session } from './session.js';
+import { oneLine } from './terminal/plain-text.js';
+import { red } from './terminal/style.js';
+import { type Stream, Terminal } from './terminal/terminal.js';
+
+export interface Surroundings {
+  env: NodeJS.ProcessEnv;
+  stdout: Stream;
+  stderr: Stream;
+}
+
+const HELP_FOOTER = `
+The server and identity come from CADRE_URL and CADRE_TOKEN, else from .cadre/.
+Exit status: 0 success, 1 failed or refused, 2 bad usage or config, 3 waiting on a person.`;
+
+export async function runCli(
+  args: string[],
+  { env, stdout, stderr }: Surroundings,
+): Promise<ExitStatus> {
+  const program = new Command('cadre');
+  // Commander fills in this same object as it parses.
+  const options = program.opts<GlobalOptions>();
+  const terminal = new Terminal(options, stdout, stderr);
+  const session = new Session(options, terminal, env);
+  const complain = (message: string): void =>
+    terminal.note((text) => `${red('cadre:')} ${oneLine(text)}`, message);
+
+  program
+    .description('A self-hosted orchestrator for teams of coding agents.')
+    .option('--dir <folder>', 'the workspace folder (default: the current one)')
+    .option('--workspace <name>', "the workspace (default: the folder's)")
+    .option('--json', 'print one JSON value')
+    .option('--idempotency-key <key>', 'a command repeated with the same key takes effect once')
+    .version(manifest.version, '--version')
+    .helpCommand(false)
+    .addHelpText('after', HELP_FOOTER)
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true, subcommandTerm })
+    .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => stderr.write(text),
+      outputError: (text) => complain(text.replace(/^error: /, '')),
+    });
+
+  addStartCommands(program.commandsGroup('Start:'), session);
+  addChatCommands(program.commandsGroup('Work:'), session);
+  addPlanCommands(program, session);
+  addIssueCommands(program, session);
+  addDecisionCommands(program.commandsGroup('Decide:'), session);
+  addTeamCommands(program.commandsGroup('Manage:'), session);
+  addWorkspaceCommands(program, session);
+  addMachineCommands(program, session);
+
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return session.exitStatus;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.badUsage;
+    complain(messageOf(error));
+    return exitStatusOf(error);
+  }
+}
+
+function subcommandTerm(command: Command): string {
+  return `${command.name()} ${command.usage().replace(/\[options\] ?|\[command\]/g, '')}`.trim();
+}

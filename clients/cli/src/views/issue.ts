@@ -1,0 +1,130 @@
+import { type Timestamp, timestampDate } from '@bufbuild/protobuf/wkt';
+import {
+  type Comment,
+  type Decision,
+  type Issue,
+  IssueSchema,
+  nameOf,
+  Priority,
+  type Run,
+  RunKind,
+  RunOutcome,
+  Tier,
+  Verdict,
+} from '@cadre/contracts';
+import prettyMs from 'pretty-ms';
+import { columns, excerpt, facts, fields, indent } from '../terminal/layout.js';
+import { lines, paragraphs, section, table, words } from '../terminal/layout.js';
+import { oneLine } from '../terminal/plain-text.js';
+import { bold, dim } from '../terminal/style.js';
+import type { View } from '../terminal/terminal.js';
+import { changeText, checkText, reviewText, riskText, usageText } from './change.js';
+import { messageJson } from './message-json.js';
+import { reasonText, statusText, who } from './waiting.js';
+
+export function issueJson(issue: Issue): unknown {
+  return {
+    ...messageJson(IssueSchema, issue, ['parent', 'commit']),
+    priority: nameOf(Priority, issue.priority || Priority.NORMAL),
+    tier: nameOf(Tier, issue.tier || Tier.ECONOMY),
+  };
+}
+
+/** Where an issue stands, and what moves it on. */
+export const issueBrief: View<Issue> = {
+  json: issueJson,
+  text: (issue) => lines(heading(issue), fields(standing(issue))),
+};
+
+export const issueInFull: View<Issue> = {
+  json: issueJson,
+  text: (issue) =>
+    paragraphs(
+      lines(heading(issue), fields({ ...standing(issue), ...particulars(issue) })),
+      section('Description', issue.body),
+      issue.change && changeText(issue.change),
+      section('Reviews', lines(...issue.reviews.map(reviewText))),
+      section('Decisions', columns(issue.decisions.map(decisionRow))),
+      section('Runs', columns(issue.runs.map(runRow))),
+      section('Comments', lines(...issue.comments.map(commentText))),
+    ),
+};
+
+export const issueList: View<Issue[]> = {
+  json: (issues) => issues.map(issueJson),
+  text: (issues) =>
+    table(
+      ['Id', 'Status', 'Title', 'Source', 'Assignee', 'Waiting', 'Next'],
+      issues.map((issue) => [
+        issue.id,
+        statusText(issue.status),
+        excerpt(issue.title, 48),
+        issue.source,
+        issue.assignee,
+        reasonText(issue.waiting),
+        issue.waiting ? issue.next : '',
+      ]),
+    ).trim() || 'No issues.',
+};
+
+function heading({ id, title }: Issue): string {
+  return bold(`${id}  ${oneLine(title)}`);
+}
+
+function standing(issue: Issue): Record<string, string> {
+  return {
+    Status: words(statusText(issue.status), issue.actor && dim(`(with ${who(issue.actor)})`)),
+    Waiting: facts(reasonText(issue.waiting), excerpt(issue.waiting?.detail ?? '', 400)),
+    Next: issue.next,
+    Commit: issue.commit,
+  };
+}
+
+function particulars(issue: Issue): Record<string, string> {
+  return {
+    Source: issue.source,
+    Assignee: issue.assignee,
+    Reporter: who(issue.reporter),
+    Epic: issue.parent,
+    Issues: issue.children.join(', '),
+    Chat: issue.chat,
+    Reverts: issue.reverts,
+    'Blocked by': issue.blockedBy.join(', '),
+    Labels: issue.labels.join(', '),
+    Writes: issue.writePaths.join(', '),
+    Priority: issue.priority ? nameOf(Priority, issue.priority) : '',
+    Tier: issue.tier ? nameOf(Tier, issue.tier) : '',
+    Risk: riskText(issue),
+    Check: issue.change ? checkText(issue.change.check) : issue.check,
+    Approvers: issue.approvers.join(', '),
+    Cost: usageText(issue.usage),
+    Digest: issue.change?.digest ?? '',
+  };
+}
+
+function decisionRow({ by, verdict, reason }: Decision): string[] {
+  return [who(by), nameOf(Verdict, verdict), reason];
+}
+
+function runRow(run: Run): string[] {
+  return [...runFacts(run), dim(excerpt(run.summary, 80))];
+}
+
+export function runFacts(run: Run): string[] {
+  return [
+    nameOf(RunKind, run.kind),
+    `${run.member} on ${run.runtime}`,
+    run.outcome ? nameOf(RunOutcome, run.outcome) : 'running',
+    run.record ? prettyMs(run.record.durationMs) : '',
+  ];
+}
+
+function commentText({ author, text, time }: Comment): string {
+  return lines(words(who(author), timeText(time)), indent(text));
+}
+
+export function timeText(time: Timestamp | undefined): string {
+  // Swedish writes local time as 2031-04-09 14:05.
+  const format = { dateStyle: 'short', timeStyle: 'short' } as const;
+  return time ? dim(timestampDate(time).toLocaleString('sv', format)) : '';
+}
