@@ -1,5 +1,6 @@
 import { chmod } from 'node:fs/promises';
 import { defineConfig } from 'rolldown';
+import manifest from './package.json' with { type: 'json' };
 
 // What client commands load. As one file it starts much sooner than as hundreds.
 const BUNDLED = [
@@ -12,7 +13,7 @@ export default defineConfig({
   input: { cadre: 'clients/cli/src/main.ts', 'nats-server': 'libs/nats-server/src/index.ts' },
   platform: 'node',
   tsconfig: 'tsconfig.json',
-  transform: { target: 'node20.19' },
+  transform: { target: 'node20.19', define: { BUILT_VERSION: JSON.stringify(manifest.version) } },
   external: (id, importer) =>
     /^[@\w]/.test(id) &&
     importer?.includes('node_modules') === false &&

@@ -1,4 +1,4 @@
-import { messageOf, Refusal } from '@cadre/domain';
+import { Refusal } from '@cadre/domain';
 
 export const EXIT = { ok: 0, failed: 1, badUsage: 2, waitsOnPerson: 3 } as const;
 
@@ -8,7 +8,8 @@ export function exitStatusOf(error: unknown): ExitStatus {
   return error instanceof Refusal && error.code === 'invalid' ? EXIT.badUsage : EXIT.failed;
 }
 
-/** Whatever goes wrong in reading a config is a bad config. */
+/** A config that is too large, or names something that is not there, is a bad config. */
 export function asBadConfig(error: unknown): never {
-  throw new Refusal('invalid', messageOf(error));
+  const isBad = error instanceof Refusal && ['over_limit', 'not_found'].includes(error.code);
+  throw isBad ? new Refusal('invalid', error.message) : error;
 }

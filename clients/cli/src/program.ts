@@ -1,6 +1,5 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '@cadre/domain';
-import manifest from '../../../package.json' with { type: 'json' };
 import { addChatCommands } from './commands/chat.js';
 import { addDecisionCommands } from './commands/decision.js';
 import { addIssueCommands } from './commands/issue.js';
@@ -20,6 +19,9 @@ export interface Surroundings {
   stdout: Stream;
   stderr: Stream;
 }
+
+// The bundler fills this in.
+declare const BUILT_VERSION: string | undefined;
 
 const HELP_FOOTER = `
 The server and identity come from CADRE_URL and CADRE_TOKEN, else from .cadre/.
@@ -43,7 +45,11 @@ export async function runCli(
     .option('--workspace <name>', "the workspace (default: the folder's)")
     .option('--json', 'print one JSON value')
     .option('--idempotency-key <key>', 'a command repeated with the same key takes effect once')
-    .version(manifest.version, '--version')
+    .version(
+      typeof BUILT_VERSION === 'string' ? BUILT_VERSION : 'unbuilt',
+      '--version',
+      'print the version',
+    )
     .helpCommand(false)
     .addHelpText('after', HELP_FOOTER)
     .exitOverride()

@@ -17,8 +17,8 @@ export function choice(flags: string, description: string, type: Enum): Option {
 
 /** Like `choice`, but repeatable, and with commas between words. */
 export function choices(flags: string, description: string, type: Enum): Option {
-  return choice(flags, description, type).argParser((list: string, earlier: unknown[] = []) => [
-    ...earlier,
+  return choice(flags, description, type).argParser((list, earlier?: unknown[]) => [
+    ...(earlier ?? []),
     ...list.split(',').map((word) => enumValue(type, word)),
   ]);
 }

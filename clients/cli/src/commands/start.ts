@@ -1,5 +1,6 @@
 import { Argument, type Command } from 'commander';
 import { SERVICE_NAMES, type ServiceName } from '@cadre/domain';
+import { asBadConfig } from '../exit-status.js';
 import type { Session } from '../session.js';
 import type { Ports } from '../stack/local-stack.js';
 import { initView } from '../views/workspace.js';
@@ -19,7 +20,10 @@ export function addStartCommands(program: Command, session: Session): void {
       const { initWorkspace } = await import('@cadre/config');
       const { dir, localUser: user, options } = session;
       const up = options.dir ? `cadre up --dir ${shellWord(options.dir)}` : 'cadre up';
-      session.terminal.show(initView(up), await initWorkspace({ dir, repos, runtime, user }));
+      session.terminal.show(
+        initView(up),
+        await initWorkspace({ dir, repos, runtime, user }).catch(asBadConfig),
+      );
     });
 
   program

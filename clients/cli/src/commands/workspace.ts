@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { AccessRole } from '@cadre/contracts';
+import { asBadConfig } from '../exit-status.js';
 import type { Session } from '../session.js';
 import { fields, lines } from '../terminal/layout.js';
 import { dim } from '../terminal/style.js';
@@ -61,7 +62,7 @@ export async function apply(
 ): Promise<{ workspace: string; configVersion: number; changed: boolean }> {
   const { name: workspace, config } = await session.folder();
   const { workspaces } = await session.api(workspace);
-  const { configVersion, changed } = await workspaces.applyConfig({ config });
+  const { configVersion, changed } = await workspaces.applyConfig({ config }).catch(asBadConfig);
 
   // Later commands in this folder follow a workspace that `cadre.yaml` has renamed.
   const server = await session.state.server();

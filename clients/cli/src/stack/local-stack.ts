@@ -4,6 +4,7 @@ import { Refusal, SERVICE_NAMES, type ServiceName } from '@cadre/domain';
 import { findNatsServer, lockFile, startNatsServer } from '@cadre/nats-server';
 import { type RunningService, settingsFromEnv, startService } from '@cadre/platform';
 import { Api } from '../api/api.js';
+import { asBadConfig } from '../exit-status.js';
 import type { Session } from '../session.js';
 import { dim } from '../terminal/style.js';
 import { ForgeProcess } from './forge-process.js';
@@ -94,7 +95,7 @@ export async function startLocalStack(
     await startTogether(FIRST);
     const { url, grpcAddress: grpc = '' } = running.get('gateway') as RunningService;
     const api = new Api({ workspace, target: () => Promise.resolve({ address: grpc, token }) });
-    await api.workspaces.applyConfig({ config });
+    await api.workspaces.applyConfig({ config }).catch(asBadConfig);
     await startTogether(SERVICE_NAMES.filter((name) => !FIRST.includes(name)));
 
     await state.recordServer({ url, grpc, workspace, pid: process.pid });

@@ -7,7 +7,16 @@ import {
   type SourceSummary,
   SourceSummarySchema,
 } from '@cadre/contracts';
-import { excerpt, fields, lines, paragraphs, section, table, words } from '../terminal/layout.js';
+import {
+  excerpt,
+  facts,
+  fields,
+  lines,
+  paragraphs,
+  section,
+  table,
+  words,
+} from '../terminal/layout.js';
 import { bold, dim, yellow } from '../terminal/style.js';
 import type { View } from '../terminal/terminal.js';
 import { messageJson } from './message-json.js';
@@ -60,7 +69,7 @@ export function initView(upCommand: string): View<InitResult> {
           section(
             source.name,
             fields({
-              Role: words(
+              Role: facts(
                 nameOf(SourceRole, source.role),
                 dim(excerpt(source.evidence.join('; '), 100)),
               ),
