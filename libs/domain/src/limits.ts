@@ -11,6 +11,8 @@ export const LIMITS = {
   'issues in a plan': { max: 200, text: '200' },
   'plan size': { max: 2 * MiB, text: '2 MiB' },
   'write paths': { max: 200, text: '200' },
+  blockers: { max: 200, text: '200' },
+  'labels, paths and check': { max: 64 * KiB, text: '64 KiB' },
   members: { max: 500, text: '500' },
   'config file': { max: MiB, text: '1 MiB' },
   change: { max: 100 * MiB, text: '100 MiB' },

@@ -82,7 +82,10 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
       const reply = await invoke(handler, fromBinary(method.input, request.data));
       sendReply(
         request,
-        toBinary(method.output, create(method.output, reply as object | undefined)),
+        toBinary(
+          method.output,
+          create(method.output, reply as Record<string, unknown> | undefined),
+        ),
       );
     } catch (error) {
       if (!(error instanceof Refusal))

@@ -14,7 +14,7 @@ export interface Prompt extends Ref {
 
 /** Marks the method that takes a `Prompt` about aggregates of one kind. */
 export function ReactsTo(kind: AggregateKind): MethodDecorator {
-  return EventPattern(kind);
+  return EventPattern(kind) as MethodDecorator;
 }
 
 /** Marks the method that answers `Bus.call`. */

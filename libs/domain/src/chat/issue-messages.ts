@@ -1,0 +1,74 @@
+import {
+  MessageKind,
+  nameOf,
+  Reason,
+  Status,
+  type Fact,
+  type IssueMoved,
+  type MessagePosted,
+  type Plain,
+} from '@cadre/contracts';
+import { bareName, CADRE } from '../actors.js';
+import type { Issue } from '../issue/issue.js';
+import { nextCommand } from '../issue/next-command.js';
+import { clip, listed } from '../text.js';
+
+export type Message = Plain<MessagePosted>;
+
+/** What people are told about a commit. It reads only parts of the issue that never change. */
+export function issueMessages(
+  issue: Pick<Issue, 'id' | 'draft' | 'chat' | 'plan' | 'epic'>,
+  facts: readonly Fact[],
+): Message[] {
+  const name = `${issue.id} "${issue.draft.title}"`;
+  const notice = (text: string, to: string[] = []): Message[] => [
+    {
+      chat: issue.chat,
+      kind: MessageKind.NOTICE,
+      author: CADRE,
+      text,
+      issue: issue.id,
+      plan: issue.plan,
+      to,
+    },
+  ];
+  const lastMove = facts.findLast((fact) => fact.case === 'issueMoved');
+  return facts.flatMap((fact) => {
+    const { case: type, value } = fact;
+    switch (type) {
+      case 'issueMoved': {
+        const news = fact === lastMove ? newsOf(issue, value) : undefined;
+        return news ? notice(`${name} ${news}`) : [];
+      }
+      case 'issueReturned':
+        return notice(
+          `${name} went back, and a fix is under way. From ${bareName(value.by)}: ${clip(value.feedback, 2_000)}`,
+        );
+      case 'approversReminded':
+        return notice(
+          `${name} still needs the approval of ${listed(value.approvers)}.\nNext: cadre approve ${issue.id}`,
+        );
+      case 'commentAdded':
+        if (value.mentionedUsers.length === 0) return [];
+        return notice(
+          `${bareName(value.author)} mentioned ${listed(value.mentionedUsers)} on ${name}: ${clip(value.text, 2_000)}`,
+          value.mentionedUsers,
+        );
+      default:
+        return [];
+    }
+  });
+}
+
+function newsOf(
+  { id, epic }: Pick<Issue, 'id' | 'epic'>,
+  { status, waiting, note }: Plain<IssueMoved>,
+): string | undefined {
+  if (status === Status.DONE) return `is done. ${note}`.trim();
+  if (status === Status.CANCELLED) return `is cancelled. ${note}`;
+  // An epic lists its backlog in its own notice, once nothing else moves.
+  if (!waiting?.needsPerson || (waiting.reason === Reason.BACKLOG && epic)) return undefined;
+  const what = status === Status.BLOCKED ? 'is blocked' : 'needs a person';
+  const whom = waiting.reason === Reason.APPROVAL ? `It waits for ${listed(waiting.on)}. ` : '';
+  return `${`${what} (${nameOf(Reason, waiting.reason)}). ${whom}${waiting.detail}`.trim()}\nNext: ${nextCommand(id, { status, waiting })}`;
+}

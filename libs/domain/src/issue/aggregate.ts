@@ -1,0 +1,45 @@
+import { Reason, RunKind, type Fact } from '@cadre/contracts';
+import type { Aggregate, Duty, ServiceName } from '../aggregate.js';
+import { issueMessages } from '../chat/issue-messages.js';
+import { evolveIssue } from './evolve.js';
+import { unfiledIssue, type Issue } from './issue.js';
+
+export const issueAggregate: Aggregate<Issue> = {
+  kind: 'issue',
+  initial: unfiledIssue,
+  evolve: evolveIssue,
+  duties,
+  listeners,
+  correlation: (issue) => issue.plan || issue.id,
+};
+
+/** Whose move it is. An issue that is nobody's waits for a person, a blocker or a lease. */
+function duties(issue: Issue): Duty[] {
+  const { live, summons, waiting, gate } = issue;
+  if (live) return [{ service: live.kind === RunKind.EXECUTE ? 'executor' : 'reviewer', from: 0 }];
+  if (summons) return [{ service: 'reviewer' }];
+  switch (waiting?.reason) {
+    case Reason.NO_OWNER:
+      return [{ service: 'router', from: 0 }];
+    case Reason.CAPACITY:
+      return [{ service: 'executor' }];
+    case Reason.REVIEW:
+      return [{ service: 'reviewer' }];
+    case Reason.APPROVAL:
+      if (!waiting.needsPerson)
+        return [{ service: waiting.on.length > 0 ? 'reviewer' : 'approval' }];
+      return gate.remindAt === undefined ? [] : [{ service: 'approval', from: gate.remindAt }];
+    case Reason.LANDING:
+      return [{ service: 'integrator' }];
+    default:
+      return [];
+  }
+}
+
+function listeners(issue: Issue, facts: readonly Fact[]): ServiceName[] {
+  const services: ServiceName[] = issueMessages(issue, facts).length > 0 ? ['notifier'] : [];
+  // While it holds its lease, nothing changes for its repository, its dependants or its plan.
+  if (issue.lease.stage === 'held' || !facts.some((fact) => fact.case === 'issueMoved'))
+    return services;
+  return issue.plan ? [...services, 'router', 'planner'] : [...services, 'router'];
+}

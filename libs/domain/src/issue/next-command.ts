@@ -1,0 +1,40 @@
+import { Reason } from '@cadre/contracts';
+import type { Standing } from './issue.js';
+
+/** The command that moves a waiting issue on, or that follows it while it moves by itself. */
+export function nextCommand(id: string, { waiting }: Standing): string {
+  if (!waiting) return '';
+  const [first = ''] = waiting.on;
+  switch (waiting.reason) {
+    case Reason.BACKLOG:
+      return `cadre issue start ${id}`;
+    case Reason.PLAN_APPROVAL:
+      return `cadre plan accept ${id}`;
+    case Reason.PAUSED:
+      return 'cadre resume';
+    case Reason.QUESTION:
+      return `cadre issue comment ${id} "ANSWER"`;
+    case Reason.NO_OWNER:
+      return first ? `cadre team hire ${first}` : `cadre issue wait ${id}`;
+    case Reason.HUMAN_REVIEW:
+      return `cadre approve ${id}`;
+    case Reason.APPROVAL:
+      return waiting.needsPerson ? `cadre approve ${id}` : `cadre issue wait ${id}`;
+    case Reason.REJECTED:
+    case Reason.NEEDS_HELP:
+      return `cadre issue retry ${id} --guidance "TEXT"`;
+    case Reason.SOURCE_BROKEN:
+    case Reason.LANDING_REFUSED:
+      return `cadre issue retry ${id}`;
+    case Reason.BLOCKER_FAILED:
+      return `cadre issue retry ${first}`;
+    case Reason.DEPENDENCY:
+      return `cadre issue show ${first}`;
+    case Reason.LEASE:
+    case Reason.CAPACITY:
+    case Reason.REVIEW:
+    case Reason.LANDING:
+    case Reason.UNSPECIFIED:
+      return `cadre issue wait ${id}`;
+  }
+}

@@ -1,0 +1,121 @@
+import {
+  Reason,
+  Status,
+  Verdict,
+  type Change,
+  type Fact,
+  type LandingIntended,
+  type Plain,
+} from '@cadre/contracts';
+import type { Caller } from '../access/token.js';
+import { asUser, CADRE } from '../actors.js';
+import { gateDecision } from '../gate/decisions.js';
+import { decideInTurn } from '../issue/evolve.js';
+import { reassessRisk, recordFiling } from '../issue/filing.js';
+import { EMPTY_DRAFT, waitsFor, type Issue } from '../issue/issue.js';
+import { block, move } from '../issue/moves.js';
+import { continueReview, returnForFix, reviewGiven } from '../review/review.js';
+import { clip } from '../text.js';
+import type { Workspace } from '../workspace/workspace.js';
+
+export type Landing =
+  | { readonly kind: 'landed'; readonly commit: string }
+  /** The tip already holds everything that the change would add. */
+  | { readonly kind: 'already_there'; readonly commit: string }
+  /** A conflict or a failing check: the executor's to fix. */
+  | { readonly kind: 'unfit'; readonly cause: string }
+  | { readonly kind: 'source_broken'; readonly cause: string }
+  | { readonly kind: 'refused'; readonly cause: string };
+
+/** Whether exactly this change is what passed review and the gate. */
+export function awaitsLanding(issue: Issue, digest = issue.change?.digest): boolean {
+  return waitsFor(issue, Reason.LANDING) && issue.change?.digest === digest;
+}
+
+export function intendLanding(
+  issue: Issue,
+  digest: string,
+  intent: Plain<LandingIntended>,
+): Fact[] {
+  return awaitsLanding(issue, digest) && !issue.intents.includes(intent.commit)
+    ? [{ case: 'landingIntended', value: intent }]
+    : [];
+}
+
+export function finishLanding(
+  issue: Issue,
+  workspace: Workspace,
+  digest: string,
+  landing: Landing,
+): Fact[] {
+  if (!awaitsLanding(issue, digest)) return [];
+  switch (landing.kind) {
+    case 'landed':
+      return [
+        { case: 'issueLanded', value: { commit: landing.commit } },
+        move(Status.DONE, issue.change?.summary),
+      ];
+    case 'already_there':
+      return [
+        move(
+          Status.DONE,
+          `${issue.change?.summary ?? ''}\nNo commit was needed: ${landing.commit.slice(0, 10)} already holds this change.`.trim(),
+        ),
+      ];
+    case 'unfit':
+      // A revert has no executor to return to.
+      return issue.reverts
+        ? block(issue, Reason.LANDING_REFUSED, landing.cause)
+        : returnForFix(issue, workspace, CADRE, landing.cause);
+    case 'source_broken':
+      return block(issue, Reason.SOURCE_BROKEN, landing.cause);
+    case 'refused':
+      return block(issue, Reason.LANDING_REFUSED, landing.cause);
+  }
+}
+
+export function revertIdOf(issue: string): string {
+  return `${issue}-undo`;
+}
+
+/** A revert needs no agent and no review. It passes the gate, where the undo is its user's approval. */
+export function fileRevert(
+  revert: Issue,
+  landed: Issue,
+  change: Plain<Change>,
+  workspace: Workspace,
+  caller: Caller,
+): Fact[] {
+  const draft = {
+    ...EMPTY_DRAFT,
+    title: clip(`Revert "${landed.draft.title}"`, 500),
+    body: change.summary,
+    source: landed.draft.source,
+    approvers: landed.draft.approvers,
+  };
+  const filing = {
+    draft,
+    reporter: asUser(caller.user),
+    requester: '',
+    chat: landed.chat,
+    plan: '',
+    epic: '',
+    reverts: landed.id,
+  };
+  return decideInTurn(
+    revert,
+    revert.version === 0 ? recordFiling(revert, filing, workspace) : [],
+    [
+      { case: 'changeCaptured', value: { change } },
+      reviewGiven('', Verdict.SKIPPED, 'A revert is not reviewed.'),
+    ],
+    (next) => reassessRisk(next, workspace),
+    (next) =>
+      gateDecision(next, workspace, caller, {
+        verdict: Verdict.APPROVE,
+        digest: change.digest,
+        reason: '',
+      }),
+    continueReview,
+  );
+}

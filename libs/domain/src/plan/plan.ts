@@ -1,0 +1,116 @@
+import {
+  PlanStage,
+  RunKind,
+  RunOutcome,
+  type ChildObserved,
+  type Fact,
+  type Plain,
+} from '@cadre/contracts';
+import { inTurn, type Aggregate, type Duty, type Stamp } from '../aggregate.js';
+import { planMessages } from '../chat/plan-messages.js';
+import type { Draft } from '../issue/issue.js';
+import { evolveRuns, type RunHistory } from '../runs/run-history.js';
+
+export type Child = Plain<ChildObserved>;
+
+/** A request and what became of it. With several issues, it is also their epic. */
+export interface Plan extends Stamp, RunHistory {
+  readonly chat: string;
+  readonly request: string;
+  readonly requester: string;
+  readonly requestedAt: number;
+  readonly stage: PlanStage;
+  /** Why each earlier planning run failed. */
+  readonly feedback: readonly string[];
+  readonly orchestrator: string;
+  readonly title: string;
+  readonly summary: string;
+  readonly issues: readonly Draft[];
+  /** Its issues are yet to be filed, or to be cancelled. */
+  readonly unrouted: boolean;
+  readonly cancelledBy: string;
+  /** How each issue stood when last seen. */
+  readonly children: Readonly<Record<string, Child>>;
+  /** The chat has been told that only people can move it. */
+  readonly stalled: boolean;
+  readonly facts: string;
+}
+
+export const decidePlanInTurn = inTurn(evolvePlan);
+
+export const planAggregate: Aggregate<Plan> = {
+  kind: 'plan',
+  initial: (stamp) => ({
+    ...stamp,
+    chat: '',
+    request: '',
+    requester: '',
+    requestedAt: stamp.updatedAt,
+    stage: PlanStage.PLANNING,
+    runs: [],
+    feedback: [],
+    orchestrator: '',
+    title: '',
+    summary: '',
+    issues: [],
+    unrouted: false,
+    cancelledBy: '',
+    children: {},
+    stalled: false,
+    facts: '',
+  }),
+  evolve: evolvePlan,
+  duties,
+  listeners: (plan, facts) => [
+    ...(planMessages(plan, facts).length > 0 ? (['notifier'] as const) : []),
+    // Issues that came to rest while the router was still at work have not closed the plan yet.
+    ...(facts.some((fact) => fact.case === 'planRouted') ? (['planner'] as const) : []),
+  ],
+};
+
+function duties({ stage, live, unrouted }: Plan): Duty[] {
+  const planner: Duty[] = live ? [{ service: 'planner', from: 0 }] : [{ service: 'planner' }];
+  return [
+    ...(stage === PlanStage.PLANNING || stage === PlanStage.REPORTING ? planner : []),
+    ...(unrouted ? [{ service: 'router' } as const] : []),
+  ];
+}
+
+function evolvePlan(plan: Plan, fact: Fact): Plan {
+  const { case: type, value } = fact;
+  switch (type) {
+    case 'requestMade':
+      return { ...plan, chat: value.chat, request: value.text, requester: value.requester };
+    case 'runClaimed':
+      return evolveRuns(plan, fact);
+    case 'runEnded': {
+      const failed = plan.live?.kind === RunKind.PLAN && value.outcome === RunOutcome.FAILED;
+      return {
+        ...evolveRuns(plan, fact),
+        feedback: failed ? [...plan.feedback, value.summary] : plan.feedback,
+      };
+    }
+    case 'requestClosed':
+      return { ...plan, stage: value.stage };
+    case 'planProposed': {
+      const { title, summary, issues, orchestrator } = value;
+      return { ...plan, stage: PlanStage.AWAITING_APPROVAL, title, summary, issues, orchestrator };
+    }
+    case 'planAccepted':
+      return { ...plan, stage: PlanStage.UNDER_WAY, unrouted: true };
+    case 'planCancelled':
+      return { ...plan, cancelledBy: value.by, unrouted: true };
+    case 'planRouted':
+      return { ...plan, unrouted: false };
+    case 'childObserved':
+      return { ...plan, children: { ...plan.children, [value.issue]: value }, stalled: false };
+    case 'planStalled':
+      return { ...plan, stalled: true };
+    case 'planClosed':
+      return { ...plan, stage: PlanStage.REPORTING, facts: value.facts };
+    case 'reportWritten':
+      return { ...plan, stage: PlanStage.REPORTED };
+    default:
+      return plan;
+  }
+}

@@ -1,0 +1,79 @@
+import {
+  SourceRole,
+  type Config,
+  type Member,
+  type Plain,
+  type Runtime,
+  type Source,
+  type SourceFindings,
+} from '@cadre/contracts';
+import type { Aggregate, Ref, Stamp } from '../aggregate.js';
+import { DEFAULT_SETTINGS } from '../config/index.js';
+
+export interface Workspace extends Stamp {
+  readonly config: Plain<Config>;
+  readonly findings: readonly Plain<SourceFindings>[];
+  readonly configVersion: number;
+  readonly paused: boolean;
+}
+
+export const workspaceAggregate: Aggregate<Workspace> = {
+  kind: 'workspace',
+  initial: (stamp) => ({
+    ...stamp,
+    config: DEFAULT_SETTINGS,
+    findings: [],
+    configVersion: 0,
+    paused: false,
+  }),
+  evolve(workspace, { case: type, value }) {
+    switch (type) {
+      case 'workspaceConfigured':
+        return {
+          ...workspace,
+          config: value.config ?? DEFAULT_SETTINGS,
+          findings: value.findings,
+          configVersion: workspace.configVersion + 1,
+        };
+      case 'workspacePaused':
+        return { ...workspace, paused: value.paused };
+      default:
+        return workspace;
+    }
+  },
+};
+
+export function workspaceRef(workspace: string): Ref {
+  return { workspace, id: 'config' };
+}
+
+/** A source with the branch, role and identity that Cadre found when it connected. */
+export type ConnectedSource = Plain<Source> & {
+  readonly identity: string;
+  readonly evidence: string[];
+};
+
+export function sourcesOf({ config, findings }: Workspace): ConnectedSource[] {
+  return config.sources.map((source) => {
+    const found = findings.find(({ name }) => name === source.name);
+    return {
+      ...source,
+      branch: found?.branch ?? source.branch,
+      role: found?.role ?? SourceRole.OTHER,
+      identity: found?.identity ?? source.repo,
+      evidence: found?.evidence ?? [],
+    };
+  });
+}
+
+export function sourceNamed(workspace: Workspace, name: string): ConnectedSource | undefined {
+  return sourcesOf(workspace).find((source) => source.name === name);
+}
+
+export function memberWithId({ config }: Workspace, id: string): Plain<Member> | undefined {
+  return config.members.find((member) => member.id === id);
+}
+
+export function runtimeNamed({ config }: Workspace, name: string): Plain<Runtime> | undefined {
+  return config.runtimes.find((runtime) => runtime.name === name);
+}
