@@ -92,7 +92,7 @@ export class ForgeWorker implements OnModuleInit, OnModuleDestroy {
       this.metrics.unfinished('cancelled');
       return new Refusal('unavailable', 'the Forge stopped in the middle of a job');
     }
-    if (error instanceof Refusal) {
+    if (error instanceof Refusal && error.code !== 'unavailable') {
       this.metrics.unfinished('refused');
       this.logger.warn({ cause: error.message }, 'job refused');
       return error;

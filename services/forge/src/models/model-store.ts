@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Refusal } from '@cadre/domain';
+import { type FileLock, lockFile } from '@cadre/nats-server';
 import envPaths from 'env-paths';
 import { convertToGguf } from '../conversion/convert.js';
-import { exclusively } from './folder-lock.js';
 import { bytesToDownload, downloadAll, downloadFolder, filesOnHub } from './hub-model.js';
 import { Hub, type HubFile } from './hub.js';
 import { DEFAULT_MODELS, type ModelSpec, parseModelSpec } from './model-spec.js';
@@ -45,6 +45,7 @@ interface Located extends StoredModel {
 // No owner on a hub has a name that starts with a dot.
 const CONVERTED_FOLDERS = '.converted';
 const STAGING = '.incomplete';
+const LOCK_PATIENCE_MS = 500;
 
 function defaultFolder(): string {
   const { CADRE_MODEL_DIR, CADRE_CACHE_DIR } = process.env;
@@ -87,13 +88,19 @@ export class ModelStore {
   async pull(spec: string, options: PullOptions): Promise<StoredModel> {
     const model = await this.locate(spec);
     const { name, path } = model;
-    if (!model.ready) {
-      await mkdir(dirname(path), { recursive: true });
-      await exclusively(path, options.signal, async (signal) => {
-        if (!(await statIfPresent(path))) await this.obtain(model, options.onProgress, signal);
-      });
+    if (model.ready) return { name, path };
+
+    const { onProgress, signal = new AbortController().signal } = options;
+    await mkdir(dirname(path), { recursive: true });
+    let lock: FileLock | undefined;
+    while (!(lock = await lockFile(`${path}.lock`, LOCK_PATIENCE_MS))) signal.throwIfAborted();
+    try {
+      // Whoever held the lock may have done the work.
+      if (!(await statIfPresent(path))) await this.obtain(model, onProgress, signal);
+      return { name, path };
+    } finally {
+      lock.release();
     }
-    return { name, path };
   }
 
   private async obtain(
