@@ -8,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { type TestFiles, TestRepository, writeFiles } from '@cadre/testing';
-import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { type Capture, type Mirror, Mirrors, removeFolder } from './index.js';
 
 let dir: string;
@@ -86,6 +86,10 @@ describe('connecting', () => {
     const lfs = { 'art/.gitattributes': '*.psd filter=lfs diff=lfs -text\n' };
     TestRepository.create(join(dir, 'lfs'), lfs);
     user.git('init', join(dir, 'empty'));
+    user.git('config', 'uploadpack.allowFilter', 'true');
+    user.commit({ 'src/a.txt': 'b' });
+    user.clone(join(dir, 'partial'), '--filter=blob:none');
+    await expect(open(join(dir, 'partial'))).rejects.toThrow('is a partial clone');
     await expect(open(join(dir, 'none'))).rejects.toThrow('does not exist');
     await expect(open(join(user.path, 'src/a.txt'))).rejects.toThrow('is a file');
     await expect(open(join(user.path, 'src'))).rejects.toThrow(
@@ -346,6 +350,58 @@ describe('publishing', () => {
       expect(outcome).toMatchObject({ kind: 'refused', files: [name] });
       expect([user.read(name), user.head()]).toEqual(['mine', tip]);
     }
+  });
+
+  test('work that git status does not show is kept too', async () => {
+    const user = create({ 'a.txt': 'a', 'b.txt': 'b', 'docs/x': 'x', '.gitignore': '*.log\n' });
+    const mine = { 'a.txt': 'mine', 'b.txt': 'mine', 'docs/my.log': 'mine', 'out/my.log': 'mine' };
+    user.git('update-index', '--assume-unchanged', 'a.txt');
+    user.git('update-index', '--skip-worktree', 'b.txt');
+    user.write(mine);
+    for (const name of ['a.txt', 'b.txt', 'docs', 'out']) {
+      const outcome = await land(user.path, (agent) => {
+        fs.rmSync(join(agent.path, name), { recursive: true, force: true });
+        agent.write({ [name]: 'theirs' });
+      });
+      expect(outcome).toMatchObject({ kind: 'refused', reason: expect.stringContaining(name) });
+    }
+    for (const name of Object.keys(mine)) expect(user.read(name)).toBe('mine');
+  });
+
+  test("the user's own git settings alter no change, and ssh uses them", async () => {
+    const user = create({ 'a.txt': 'a\n' });
+    const remote = user.clone(join(dir, 'remote.git'), '--bare');
+    user.hook('pre-push', 'exit 1');
+    writeFiles(dir, {
+      ignore: '*.txt',
+      ssh: 'shift $(($# - 1)); exec sh -c "$1"',
+      gitconfig: `[core]\nautocrlf = true\nexcludesFile = ${dir}/ignore\nhooksPath = ${user.path}/.git/hooks
+        sshCommand = sh ${dir}/ssh\n[commit]\ngpgSign = true\n[push]\ngpgSign = true\n[fetch]\nprune = true`,
+    });
+    onTestFinished(() => void vi.unstubAllEnvs());
+    vi.stubEnv('GIT_CONFIG_GLOBAL', join(dir, 'gitconfig'));
+    vi.stubEnv('GIT_DIR', join(dir, 'elsewhere'));
+    for (const repo of [user.path, `git@server.invalid:${remote.path}`]) {
+      expect(await land(repo, { 'c.txt': 'c\r\n' })).toEqual({ kind: 'published' });
+    }
+    expect(remote.git('show', 'main:c.txt')).toBe('c\r');
+    expect(user.head('main^{tree}')).toBe(remote.head('main^{tree}'));
+  });
+
+  test('a change of many files lands whole', async () => {
+    const user = create();
+    await land(
+      user.path,
+      Object.fromEntries(Array.from({ length: 150 }, (_, n) => [`f${n}`, `${n}`])),
+    );
+    expect([user.read('f149'), user.git('status', '--porcelain')]).toEqual(['149', '']);
+    user.git('fsck', '--strict');
+  });
+
+  test('a clone whose git folder lies elsewhere gets the files', async () => {
+    const user = create().clone(join(dir, 'clone'), `--separate-git-dir=${join(dir, 'apart')}`);
+    expect(await land(user.path, { 'c.txt': 'c' })).toEqual({ kind: 'published' });
+    expect([user.read('c.txt'), user.git('status', '--porcelain')]).toEqual(['c', '']);
   });
 
   test('the branch lands where it is checked out, or with no working tree', async () => {

@@ -109,7 +109,10 @@ export class ObjectStore {
 
   async isAncestor(commit: string, tip: string): Promise<boolean> {
     if (!isObjectId(commit)) return false;
-    if (commit === tip) return true;
+    // The commits that were just made or read usually answer it without a process.
+    for (let at: string | undefined = tip; at; at = this.links.peek(at)?.parent) {
+      if (at === commit) return true;
+    }
     const args = ['merge-base', '--is-ancestor', commit, objectId(tip)];
     const result = await this.git(args, { accept: [1, 128] });
     if (result.code === 128 && !result.stderr.includes(commit)) throw new Error(result.stderr);

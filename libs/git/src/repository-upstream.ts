@@ -44,6 +44,9 @@ export class RepositoryUpstream implements Upstream {
     if (result.stderr.includes("couldn't find remote ref")) {
       throw new Refusal('not_found', `${url} no longer has the branch ${this.branch}`);
     }
+    if (this.local && result.stderr.includes('promisor remote')) {
+      throw new Refusal('invalid', `${url} is a partial clone: name a full clone, or its URL`);
+    }
     if (result.code !== 0) throw unreachable(this.location, result);
     return (this.fetched = textOf(await this.store.git(['rev-parse', '--verify', TIP])));
   }
@@ -54,7 +57,11 @@ export class RepositoryUpstream implements Upstream {
 
   async publish(oldTip: string, newTip: string): Promise<Publication> {
     const outcome = (await this.local?.land(oldTip, newTip)) ?? (await this.push(oldTip, newTip));
-    if (outcome.kind === 'published') return outcome;
+    if (outcome.kind === 'published') {
+      await this.store.git(['update-ref', TIP, newTip]);
+      this.fetched = newTip;
+      return outcome;
+    }
     // A race lost at the last moment looks like a refusal, and a repeated call like a race.
     const tip = await this.fetch();
     if (tip === oldTip) return outcome;

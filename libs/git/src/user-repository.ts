@@ -12,6 +12,8 @@ import { filesInTheWay } from './upstream.js';
 
 type Setting = readonly [string, string];
 
+const PACK_COUNT_OFFSET = 8;
+
 /** Hooks may be tracked files, or run them, so in a user's clone they could be an agent's code. */
 const INERT: Setting[] = [
   ['core.hooksPath', '/dev/null'],
@@ -57,7 +59,10 @@ export class UserRepository {
     if (!worktree && this.location.bare) return undefined;
     if (worktree && worktree.head !== oldTip) return { kind: 'moved' };
 
-    const unpacked = await this.git(['unpack-objects', '-q'], { input, accept: 'any' });
+    // As in git's own fetch: many objects stay one file, which needs one fsync instead of one each.
+    const many = input.readUInt32BE(PACK_COUNT_OFFSET) > 100;
+    const unpack = many ? ['index-pack', '--stdin', '--fix-thin'] : ['unpack-objects', '-q'];
+    const unpacked = await this.git(unpack, { input, accept: 'any' });
     if (unpacked.code !== 0) return this.refusedBy(unpacked);
     if (worktree) return this.fastForward(worktree.path, oldTip, newTip);
     const args = ['update-ref', '-m', 'cadre: land', this.ref, newTip, oldTip];
