@@ -1,4 +1,4 @@
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { existing } from './host-paths.js';
 import type { Places, Variables } from './isolation.js';
 import { toolchains } from './toolchains.js';
@@ -22,7 +22,7 @@ const CERTIFICATE_VARIABLES = [
 ];
 
 /** What every step gets, for its folders as it sees them. */
-export function baseEnvironment({ home, tmp, cache }: Places): Variables {
+export function baseEnvironment({ work, home, tmp, cache }: Places): Variables {
   const { path, env } = toolchains();
   return {
     ...env,
@@ -31,6 +31,8 @@ export function baseEnvironment({ home, tmp, cache }: Places): Variables {
     HOME: home,
     TMPDIR: tmp,
     CADRE_CACHE: cache,
+    // Cadre's state may lie inside a user's repository, which git must never climb up to.
+    GIT_CEILING_DIRECTORIES: dirname(work),
     LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',
     TERM: 'dumb',
     CI: 'true',

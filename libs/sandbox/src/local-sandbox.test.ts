@@ -85,6 +85,12 @@ describe.each([
     expect(await changed(job)).toEqual(['b.txt']);
   });
 
+  test("never finds a repository that Cadre's state lies in", async () => {
+    sandbox = new LocalSandbox({ dir: join(user.path, '.cadre') });
+    await using job = await open({}, { mode, checkout: undefined });
+    expect(await outputOf(job, 'git status')).toContain('not a git repository');
+  });
+
   test('shows no secret, even in pieces or in a later step', async () => {
     vi.stubEnv('API_KEY', 'key-123456');
     let live = '';

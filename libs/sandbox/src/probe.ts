@@ -2,13 +2,12 @@ import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { bubblewrap } from './bubblewrap.js';
-import type { Isolation } from './isolation.js';
 import { seatbelt } from './seatbelt.js';
 import { supervise } from './supervisor.js';
 
 const OR_NONE = 'or set `sandbox: none` to run without one';
 
-export const systemIsolation: Isolation = process.platform === 'darwin' ? seatbelt : bubblewrap;
+export const systemIsolation = process.platform === 'darwin' ? seatbelt : bubblewrap;
 
 /** Starts an empty sandbox. Gives the problem with its remedy, or undefined if there is none. */
 export async function probeSandbox(): Promise<string | undefined> {

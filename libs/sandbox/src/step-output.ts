@@ -35,7 +35,7 @@ export class StepOutput {
 
 /** Passes a job's output on until it reaches the limit, and then marks the cut. */
 export function limited(onOutput: (text: string) => void): (text: string) => void {
-  let left: number = LIMIT.max;
+  let left = LIMIT.max;
   return (text) => {
     if (left < 0 || text === '') return;
     left -= Buffer.byteLength(text);
