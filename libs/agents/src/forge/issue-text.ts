@@ -1,6 +1,6 @@
 import type { IssueFacts, Remark } from '../runtime-port.js';
 
-const CRITERION = '\n\n**Done when**, as the local model reads it: ';
+const CRITERION = '\n\nAcceptance, as the local model reads it: ';
 
 /** The user's own words come first and whole, whatever a small model made of them. */
 export function issueBody(request: string, criterion: string, chat: string): string {

@@ -27,13 +27,14 @@ export interface LocalModel {
 /** An answer that can only be one of the options. */
 export async function choose<Option extends string>(
   model: LocalModel,
-  question: Pick<Question, 'system' | 'turns'>,
+  question: Pick<Question, 'system' | 'turns' | 'prefill'>,
   options: readonly Option[],
 ): Promise<Option> {
+  const space = question.prefill ? ' ' : '';
   const { text } = await model.ask({
     ...question,
-    grammar: `root ::= ${options.map((option) => JSON.stringify(option)).join(' | ')}`,
-    maxTokens: Math.max(...options.map((option) => Buffer.byteLength(option))) + 1,
+    grammar: `root ::= ${options.map((option) => JSON.stringify(space + option)).join(' | ')}`,
+    maxTokens: Math.max(...options.map((option) => Buffer.byteLength(option))) + 2,
   });
   const chosen = options.find((option) => option === text.trim());
   if (chosen === undefined) throw new Error(`the model answered outside its grammar: ${text}`);

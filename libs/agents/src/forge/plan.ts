@@ -4,6 +4,9 @@ import { issueBody, mendsCheck, transcript } from './issue-text.js';
 import { choose, clip, type LocalModel, prose } from './local-model.js';
 
 const REQUEST_CHARACTERS = 2000;
+const QUESTION_FORM =
+  /[?？]|^(please )?(what|why|how|where|which|who|is|are|does|do (i|we|you)|explain|describe|list|(tell|show) me)\b|^(hello|hi|hey|thanks|thank you)\W*$/i;
+const ASSISTANT = 'You are a helpful assistant.';
 
 /** Given a list to fill, a small model repeats itself. So each part of a plan is a question of its own. */
 export async function plan(model: LocalModel, task: PlanTask): Promise<Report> {
@@ -27,17 +30,17 @@ export async function plan(model: LocalModel, task: PlanTask): Promise<Report> {
 }
 
 async function isQuestion(model: LocalModel, request: string): Promise<boolean> {
-  const system =
-    'Label each message. "task": it asks for code or files to be changed, or reports a fault. "question": it only asks for information.';
-  const examples = [
-    ['Where is the session timeout set?', 'question'],
-    ['Can you make the export skip empty rows?', 'task'],
-    ['The date picker crashes on leap years.', 'task'],
-    ['Explain how uploads are retried.', 'question'],
-    ['Add a --quiet flag', 'task'],
-  ];
-  const turns = [...examples.flat(), request];
-  return (await choose(model, { system, turns }, ['task', 'question'])) === 'question';
+  // Left to itself, a small model calls both "could you fix it?" and "it crashes" questions.
+  const plain = request.replace(
+    /^(?:can|could|would|will) (?:you|we) (?:please )?(.*?)\??$/is,
+    '$1',
+  );
+  if (!QUESTION_FORM.test(plain)) return false;
+  const turns = [`Is this message a question or a command?\n\n"${plain}"`];
+  const options = ['question', 'command'];
+  return (
+    (await choose(model, { system: ASSISTANT, turns, prefill: 'It is a' }, options)) === 'question'
+  );
 }
 
 function answer(model: LocalModel, task: PlanTask, request: string): Promise<string> {
@@ -83,22 +86,27 @@ async function sourcesToChange(
   return sources.filter((source) => source.name === chosen);
 }
 
+/** It is shown no example, for a small model would borrow the example's words. */
 async function describe(
   model: LocalModel,
   request: string,
 ): Promise<{ title: string; criterion: string }> {
-  const system =
-    'For each request, write a short issue title and say in one sentence when the work is done.';
-  const turns = [
-    'The export writes blank lines for empty rows, please stop that.',
-    'Title: Skip empty rows in the export\nDone when: The export has no blank lines for empty rows.',
-    request,
-  ];
-  const line = async (prefill: string, maxTokens: number): Promise<string> =>
-    (await model.ask({ system, turns, prefill, stop: ['\n'], maxTokens })).text.trim();
-
-  const title = await line('Title:', 24);
-  return { title, criterion: await line(`Title: ${title}\nDone when:`, 60) };
+  const turns = [`Request: ${request}\n\nWrite a short title for this request, in the imperative.`];
+  const { text } = await model.ask({
+    system: ASSISTANT,
+    turns,
+    prefill: 'Title: "',
+    stop: ['"', '\n'],
+    maxTokens: 24,
+  });
+  const criterion = await prose(model, {
+    system: ASSISTANT,
+    turns: [...turns, `Title: "${text}"`, 'In one short sentence, when is this work done?'],
+    prefill: 'The work is done when',
+    stop: ['\n'],
+    maxTokens: 60,
+  });
+  return { title: text.trim() || clip(request.replace(/\s+/g, ' '), 80), criterion };
 }
 
 function recentChat({ chat }: PlanTask): string {

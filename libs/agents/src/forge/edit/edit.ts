@@ -1,4 +1,5 @@
 import type { Job } from '@cadre/sandbox';
+import { diffLines } from 'diff';
 import type { Report } from '../../report.js';
 import type { ExecuteTask, Workbench } from '../../runtime-port.js';
 import { askedIn, mendsCheck } from '../issue-text.js';
@@ -9,9 +10,8 @@ import { chooseRegion, type Clues } from './regions.js';
 import { rewrite } from './rewrite.js';
 import { chooseTargets } from './targets.js';
 import type { TextFile } from './text-file.js';
-import { diffLines } from 'diff';
 
-const MAX_TRIES = 3;
+const MAX_TRIES = 4;
 const MAX_FILES = 4;
 
 interface Edit {
@@ -60,7 +60,7 @@ export async function edit(
 
     for (const { file, content } of edits) await job.writeFile(file.path, content);
     failure = await check();
-    if (!failure) return { outcome: 'done', summary: await describe(model, edits) };
+    if (!failure) return { outcome: 'done', summary: await describe(model, asked, edits) };
     for (const { file } of edits) await job.writeFile(file.path, file.content);
     cause = `after its change to ${edits.map(({ file }) => file.path).join(', ')} the check failed:\n${failure.message}`;
   }
@@ -81,12 +81,16 @@ async function propose(
   clues: Clues,
   variation: number,
 ): Promise<Edit[] | string> {
-  const sampling = { temperature: variation === 0 ? 0 : 0.7, seed: variation };
+  const manner = {
+    restrained: variation % 2 === 0,
+    temperature: variation < 2 ? 0 : 0.7,
+    seed: variation,
+  };
   const edits: Edit[] = [];
   for (const file of target) {
     const region = chooseRegion(file, clues);
     if (!region) return `it found no place in ${file.path} to change`;
-    const result = await rewrite(model, file, region, clues, sampling);
+    const result = await rewrite(model, file, region, clues, manner);
     if ('fault' in result) return result.fault;
     if (result.content !== file.content) edits.push({ file, content: result.content });
   }
@@ -95,8 +99,7 @@ async function propose(
     : `it changed nothing in ${target.map(({ path }) => path).join(', ')}`;
 }
 
-/** Told from the change and not from the issue, so that it says what was done and not what was wanted. */
-function describe(model: LocalModel, edits: Edit[]): Promise<string> {
+function describe(model: LocalModel, asked: string, edits: Edit[]): Promise<string> {
   const changes = edits.map(({ file, content }) => {
     const parts = diffLines(file.content ?? '', content).filter(
       (part) => part.added || part.removed,
@@ -108,7 +111,9 @@ function describe(model: LocalModel, edits: Edit[]): Promise<string> {
   });
   return prose(model, {
     system: 'You describe changes to code.',
-    turns: [`${changes.join('\n\n')}\n\nSay in one short sentence what was changed.`],
+    turns: [
+      `Task: ${clip(asked, 600)}\n\n${changes.join('\n\n')}\n\nSay in one short sentence what was changed.`,
+    ],
     stop: ['\n'],
     maxTokens: 60,
   });

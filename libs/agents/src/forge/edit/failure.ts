@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../local-model.js';
 import { type CheckoutFiles, present } from './checkout-files.js';
 import { blockEnd } from './definitions.js';
-import { indentOf, type TextFile } from './text-file.js';
+import { dedent, type TextFile } from './text-file.js';
 import { isTest } from './words.js';
 
 /** A failed check, cut down to what a small model can use. */
@@ -57,9 +57,5 @@ export function essenceOf(output: string): string {
 function testAround(file: TextFile, line: number): string {
   const start = file.lines.findLastIndex((text, at) => at <= line && TEST_HEAD.test(text));
   if (start < 0) return file.lines[line]?.trim() ?? '';
-  const depth = indentOf(file.lines[start] ?? '').length;
-  return file.lines
-    .slice(start, blockEnd(file.lines, start))
-    .map((text) => text.slice(depth))
-    .join('\n');
+  return dedent(file.lines.slice(start, blockEnd(file.lines, start))).join('\n');
 }

@@ -28,14 +28,16 @@ export function chooseRegion(file: TextFile, clues: Clues): Region | undefined {
   const definitions = rank(file, clues);
   const name = functionToAdd(clues.task);
   const example = definitions.find(({ head }) => /^\S/.test(file.lines[head] ?? ''));
-  if (name && example && !identifiersIn(file.content).has(name)) {
+  const small = file.content.length <= SMALL_FILE_CHARACTERS;
+  const listsExports = /^(module\.exports|export \{|__all__)/m.test(file.content);
+  if (name && example && !identifiersIn(file.content).has(name) && !(small && listsExports)) {
     return { kind: 'new function', name, example, start: example.end, end: example.end };
   }
 
   const [best, second] = definitions;
-  const small = file.content.length <= SMALL_FILE_CHARACTERS;
   const standsOut = best && best.score >= 1 && best.score - (second?.score ?? 0) >= 1;
-  if (standsOut && !(small && reachesBeyond(clues.task))) return { kind: 'function', ...best };
+  if (standsOut && !(small && (name ?? reachesBeyond(clues.task))))
+    return { kind: 'function', ...best };
   if (small) return { kind: 'file', ...whole };
 
   const passage = bestPassage(file, clues.task);

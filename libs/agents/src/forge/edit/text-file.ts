@@ -61,3 +61,15 @@ export function isEditable(content: string): boolean {
 export function indentOf(line: string): string {
   return /^[ \t]*/.exec(line)?.[0] ?? '';
 }
+
+/** The indentation that all the lines share. */
+export function marginOf(lines: string[]): string {
+  const filled = lines.filter((line) => line.trim());
+  const margin = indentOf(filled[0] ?? '');
+  return filled.every((line) => line.startsWith(margin)) ? margin : '';
+}
+
+export function dedent(lines: string[]): string[] {
+  const { length } = marginOf(lines);
+  return lines.map((line) => line.slice(length));
+}
