@@ -13,6 +13,7 @@ import type { TextFile } from './text-file.js';
 
 const MAX_TRIES = 4;
 const MAX_FILES = 4;
+const GAVE_UP = 'The local model gave up';
 
 interface Edit {
   readonly file: TextFile;
@@ -68,7 +69,9 @@ export async function edit(
 }
 
 function instructionsOf({ issue, comments, feedback }: ExecuteTask): string {
-  const notes = [...comments.slice(-2).map(({ text }) => text), ...feedback.slice(-1)];
+  // Its own last words would only send it back to the same file.
+  const advice = feedback.filter((text) => !text.includes(GAVE_UP));
+  const notes = [...comments.slice(-2).map(({ text }) => text), ...advice.slice(-1)];
   const brief = (note: string): string =>
     note.length > 600 ? `${clip(note, 200)}\n${essenceOf(note)}` : note;
   return [askedIn(issue), ...notes.map((note) => `Note: ${brief(note)}`)].join('\n');
@@ -120,5 +123,5 @@ function describe(model: LocalModel, asked: string, edits: Edit[]): Promise<stri
 }
 
 function failed(cause: string): Report {
-  return { outcome: 'failed', summary: `The local model gave up: ${cause}` };
+  return { outcome: 'failed', summary: `${GAVE_UP}: ${cause}` };
 }

@@ -34,6 +34,9 @@ export function fitAnswer(answer: string, file: TextFile, region: Region, task: 
   const written = findDefinitions(lines);
   const own = written.find(({ name }) => name === region.name) ?? renamed(written, file, task);
   if (!own) return `has no ${region.name}`;
+  if (own.name !== region.name && identifiersIn(file.replace(region, [])).has(region.name)) {
+    return `would leave other uses of ${region.name}`;
+  }
   if (region.kind === 'new function') {
     return [...(file.path.endsWith('.py') ? ['', ''] : ['']), ...lines.slice(own.start, own.end)];
   }

@@ -1,0 +1,194 @@
+import { describe, expect, test } from 'vitest';
+import { ScriptedModel } from '../scripted-model.test-support.js';
+import { edit } from './edit.js';
+
+const fn = (name, body) => `export function ${name}(a, b) {\n  return ${body};\n}`;
+const MATH = `// Sums.\n${fn('add', 'a - b')}\n\n${fn('scale', 'a * b')}\n`;
+const MENDED = MATH.replace('a - b', 'a + b');
+const RIGHT = fn('add', 'a + b');
+const TEST = `import { add } from '../src/math.js';\n\ntest('two and two', () => {\n  equal(add(2, 2), 4);\n});\n`;
+const OUTPUT = `ok 1 - other\nnot ok 2 - two and two\n  0 !== 4\n  at file:///box/checkout/test/sums.test.js:4:3\n`;
+const REPOSITORY = {
+  'test/sums.test.js': TEST,
+  'src/other.js': `${fn('pass', 'a')}\n`,
+  'src/math.js': MATH,
+};
+const sums = (files) => files['src/math.js'].includes('a + b');
+
+async function edited(
+  title,
+  answers,
+  { start = REPOSITORY, passes, mayWrite = () => true, feedback = [] } = {},
+) {
+  const files = { ...start };
+  const model = new ScriptedModel(answers);
+  let checks = 0;
+  const job = {
+    readFile: async (path) => files[path],
+    writeFile: async (path, content) =>
+      void (content === undefined ? delete files[path] : (files[path] = content)),
+  };
+  const workbench = {
+    relevantFiles: async () => Object.keys(files),
+    mayWrite,
+    check: async () => passes && (checks++, { passed: passes(files), output: OUTPUT }),
+  };
+  const task = { issue: { title, body: '' }, comments: [], feedback, background: [] };
+  const report = await edit({ model, job, workbench }, task);
+  return { report, files, model, checks };
+}
+
+describe('which file', () => {
+  test.each(['Make the failing test pass', 'Fix the test in test/sums.test.js'])(
+    '"%s" changes the function that the test calls, and not the test',
+    async (title) => {
+      const { report, files, model } = await edited(title, [RIGHT, 'It adds.'], { passes: sums });
+      expect(report).toEqual({ outcome: 'done', summary: 'It adds.' });
+      expect(files).toEqual({ ...REPOSITORY, 'src/math.js': MENDED });
+      expect(model.prompts[0]).toMatch(/equal\(add\(2, 2\), 4\).*0 !== 4/s);
+      expect(model.prompts[0]).not.toContain('scale');
+    },
+  );
+
+  test('a test is changed when that is what is asked', async () => {
+    const longer = `${TEST}test('zero', () => equal(add(0, 0), 0));\n`;
+    const { files } = await edited('Add a test for zero', [longer, 'Done.']);
+    expect(files).toEqual({ ...REPOSITORY, 'test/sums.test.js': longer });
+  });
+
+  test('files that are named change together, and one that is only cited does not', async () => {
+    const start = { 'a/one.txt': '1\n', 'two.txt': '2\n', 'three.txt': '3\n' };
+    const { files } = await edited(
+      'Use words in ONE.txt and ./two.txt, like three.txt.',
+      ['one', 'two', 'Done.'],
+      { start },
+    );
+    expect(files).toEqual({ ...start, 'a/one.txt': 'one\n', 'two.txt': 'two\n' });
+  });
+
+  test('a new file is created when asked', async () => {
+    const { files } = await edited('Create `src/half.js` for halving', [
+      `// src/half.js\n${fn('half', 'a / 2')}`,
+      'Done.',
+    ]);
+    expect(files).toEqual({ ...REPOSITORY, 'src/half.js': `${fn('half', 'a / 2')}\n` });
+  });
+
+  test.each([
+    ['outside the write paths', 'Fix src/math.js', { mayWrite: (path) => path !== 'src/math.js' }],
+    ['outside the checkout', 'Create ../up.js', { start: {} }],
+    ['that is not UTF-8', 'Fix old.txt', { start: { 'old.txt': 'caf\uFFFD\n' } }],
+  ])('a file %s is never written', async (_, title, options) => {
+    const { report, files } = await edited(title, [], options);
+    expect(report).toMatchObject({
+      outcome: 'failed',
+      summary: expect.stringContaining('no file'),
+    });
+    expect(files).toEqual(options.start ?? REPOSITORY);
+  });
+});
+
+describe('what is kept', () => {
+  const many = Array.from(
+    { length: 2000 },
+    (_, index) => `def rate_${index}():  \r\n    return ${index}\r\n\r\n`,
+  ).join('');
+
+  test('one method of a large file is rewritten, and every other byte stays', async () => {
+    const content = `\uFEFF${many}class Till:\r\n    def refund(self, n):\r\n        # In cents.\r\n        self.paid -= n\r\n        return 0\r\n\r\n${many}`;
+    const answer = 'def refund(self, n):\n    self.paid -= n\n    return n\n\nprint(refund(1))';
+    const { files, model } = await edited('refund should return the amount', [answer, 'Done.'], {
+      start: { 'till.py': content },
+    });
+    expect(files['till.py']).toBe(content.replace('        return 0', '        return n'));
+    expect(model.prompts[0].length).toBeLessThan(500);
+  });
+
+  test('a function keeps its comment and its export', async () => {
+    const { files } = await edited('add subtracts', [
+      '// Mine.\nfunction add(a, b) {\n  return a + b;\n}',
+      'Done.',
+    ]);
+    expect(files['src/math.js']).toBe(MENDED);
+  });
+
+  test('a new function goes after the one most like it', async () => {
+    const answer = `${fn('scale', 'b')}\n\n${fn('shrink', 'a / b')}`;
+    const { files } = await edited('Add a shrink function, the opposite of scale', [
+      answer,
+      'Done.',
+    ]);
+    expect(files['src/math.js']).toBe(`${MATH}\n${fn('shrink', 'a / b')}\n`);
+  });
+
+  test('in a long text only the paragraph that matters is rewritten, once', async () => {
+    const content = `${'Some words.\n\n'.repeat(300)}The port\nis 80.\n\nMore words.\n`;
+    const answer = 'The port\nis 81.\n\nThe port\nis 81.';
+    const { files } = await edited('Say that the port is 81', [answer, 'Done.'], {
+      start: { 'notes.md': content },
+    });
+    expect(files['notes.md']).toBe(content.replace('80', '81'));
+  });
+
+  const listed = {
+    'src/math.js': `${MATH.replaceAll('export ', '')}\nmodule.exports = { add, scale };\n`,
+  };
+  test.each([
+    ['Tidy src/math.js', RIGHT, 'lost scale'],
+    ['Tidy src/math.js', `${RIGHT}\n// ... as before`, 'left code out'],
+    ['Tidy src/math.js', { text: MENDED, truncated: true }, 'did not end'],
+    ['Tidy src/math.js', '\n', 'was empty'],
+    ['Tidy src/math.js', MATH, 'changed nothing'],
+    [
+      'Tidy src/math.js',
+      listed['src/math.js'].replace('add, ', ''),
+      'no longer exports add',
+      listed,
+    ],
+    [
+      'Rename rate_7 to seven',
+      'def seven():\n    return 7',
+      'other uses of rate_7',
+      { 'rates.py': `${many}rate_7()` },
+    ],
+  ])(
+    '"%s" fails on an answer that spoils the file (%#)',
+    async (title, answer, cause, start = REPOSITORY) => {
+      const { report, files } = await edited(title, Array(4).fill(answer), { start });
+      expect(report).toMatchObject({ outcome: 'failed', summary: expect.stringContaining(cause) });
+      expect(files).toEqual(start);
+    },
+  );
+});
+
+describe('the check', () => {
+  test('a failure is fed back, and the next try starts from the original', async () => {
+    const { report, files, model } = await edited(
+      'add subtracts',
+      [fn('add', 'a % b'), RIGHT, 'Done.'],
+      { passes: sums },
+    );
+    expect(report.outcome).toBe('done');
+    expect(files['src/math.js']).toBe(MENDED);
+    expect(model.prompts[0]).not.toContain('0 !== 4');
+    expect(model.prompts[1]).toMatch(/a - b.*0 !== 4/s);
+  });
+
+  test('it gives up after four tries, checks no answer twice, and leaves the files as they were', async () => {
+    const answers = ['a', 'b', 'a', 'b'].map((body) => fn('add', body));
+    const { report, files, checks } = await edited('add subtracts', answers, { passes: sums });
+    expect(report).toMatchObject({
+      outcome: 'failed',
+      summary: expect.stringContaining('0 !== 4'),
+    });
+    expect({ files, checks }).toEqual({ files: REPOSITORY, checks: 2 });
+  });
+
+  test('a later attempt hears what a reviewer asked, and does not repeat the first', async () => {
+    const { model } = await edited('add subtracts', [RIGHT, 'Done.'], {
+      feedback: ['Mind the sign.'],
+    });
+    expect(model.prompts[0]).toContain('Mind the sign.');
+    expect(model.questions[0].temperature).toBeGreaterThan(0);
+  });
+});
