@@ -1,17 +1,19 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ForgeAgent } from '@cadre/agents';
+import { ForgeAgent, type Report, type RunContext } from '@cadre/agents';
 import { Bus } from '@cadre/bus';
-import { startNatsServer } from '@cadre/nats-server';
-import { settingsFromEnv, startService } from '@cadre/platform';
+import { type NatsServer, startNatsServer } from '@cadre/nats-server';
+import { type RunningService, settingsFromEnv, startService } from '@cadre/platform';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { ModelStore, service } from './index.js';
 
 const MODEL = 'hf:HuggingFaceTB/SmolLM2-135M-Instruct';
 const dir = mkdtempSync(join(tmpdir(), 'cadre-forge-'));
 const report = { kind: 'report', request: 'Trim names', facts: 'Names are now trimmed.' };
-let server, bus, forge;
+let server: NatsServer;
+let bus: Bus;
+let forge: RunningService;
 
 function start(gpu = 'off') {
   vi.stubEnv('CADRE_FORGE_GPU', gpu);
@@ -22,16 +24,20 @@ function start(gpu = 'off') {
 }
 
 function run(
-  task,
-  {
-    model = MODEL,
-    say = () => {},
-    signal = new AbortController().signal,
-    timeoutMs = 100_000,
-  } = {},
+  task: object,
+  { model = MODEL, ...more }: Partial<RunContext> & { model?: string } = {},
 ) {
-  return new ForgeAgent(bus, { model, verdicts: false }).run({ task, say, signal, timeoutMs });
+  const context = {
+    task,
+    say() {},
+    signal: new AbortController().signal,
+    timeoutMs: 100_000,
+    ...more,
+  };
+  return new ForgeAgent(bus, { model, verdicts: false }).run(context as RunContext);
 }
+
+const failure = (cause: string) => ({ ending: { failure: expect.stringContaining(cause) } });
 
 beforeAll(async () => {
   await new ModelStore().pull(MODEL, { onProgress() {} });
@@ -50,7 +56,7 @@ afterAll(async () => {
 test("a run streams the model's words, and counts its tokens as the metrics do", async () => {
   let said = '';
   const result = await run(report, { say: (text) => (said += text) });
-  const { summary } = result.ending.report;
+  const { summary } = (result.ending as { report: Report }).report;
   expect(summary).toMatch(/\w+ \w+/);
   expect(said).toContain(summary.slice(0, 10));
   expect(result.model).toBe(MODEL);
@@ -71,18 +77,19 @@ const review = {
 
 test('a review has a verdict, unless the change is too large to read', async () => {
   const small = await run({ ...review, diff: '-name\n+name.trim()' });
-  expect(['approve', 'request_changes']).toContain(small.ending.report.verdict);
+  expect(small.ending).toHaveProperty(
+    'report.verdict',
+    expect.stringMatching(/^(approve|request_changes)$/),
+  );
   const large = await run({ ...review, diff: '+name.trim()\n'.repeat(2000) });
-  expect(large.ending).toEqual({
-    failure: expect.stringContaining("too large for the model's context"),
-  });
+  expect(large).toMatchObject(failure("too large for the model's context"));
 });
 
 test('a model that cannot be had or loaded is a plain failure, and the Forge carries on', async () => {
   const model = join(dir, 'broken.gguf');
-  expect((await run(report, { model })).ending.failure).toContain('there is no model at');
+  expect(await run(report, { model })).toMatchObject(failure('there is no model at'));
   writeFileSync(model, 'GGUF and then nothing of use');
-  expect((await run(report, { model })).ending.failure).toContain('cannot load the model');
+  expect(await run(report, { model })).toMatchObject(failure('cannot load the model'));
   expect((await run(report)).ending).toHaveProperty('report');
 });
 
@@ -92,7 +99,7 @@ test("a cancel rejects with its reason, and running out of time is the member's 
     run(report, { say: () => stop.abort(new Error('enough')), signal: stop.signal }),
   ).rejects.toThrow('enough');
   const long = { ...report, facts: 'One more issue was done. '.repeat(100) };
-  expect((await run(long, { timeoutMs: 0 })).ending.failure).toContain('time limit');
+  expect(await run(long, { timeoutMs: 0 })).toMatchObject(failure('time limit'));
 });
 
 test('a GPU that is asked for and missing stops the start', async () => {
@@ -102,7 +109,7 @@ test('a GPU that is asked for and missing stops the start', async () => {
 });
 
 test('a Forge that stops in the middle of a job is unavailable, which costs the member nothing', async () => {
-  let stopped;
+  let stopped: Promise<void> | undefined;
   const long = { ...report, facts: 'Another change has landed. '.repeat(140) };
   const say = () => (stopped ??= forge.stop());
   await expect(run(long, { say })).rejects.toMatchObject({ code: 'unavailable' });

@@ -3,25 +3,26 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Bus } from '@cadre/bus';
-import { startNatsServer } from '@cadre/nats-server';
+import { type NatsServer, startNatsServer } from '@cadre/nats-server';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
-import { ForgeQueue } from './forge-queue.js';
+import { type ForgeEvent, type ForgeJob, ForgeQueue } from './forge-queue.js';
 
 const dir = mkdtempSync(join(tmpdir(), 'cadre-forge-queue-'));
 const never = new AbortController().signal;
-const instances = [];
-let server, bus;
+const instances: (() => Promise<void>)[] = [];
+let server: NatsServer;
+let bus: Bus;
 
 const connect = () =>
   Bus.connect({ url: server.url, token: server.token, name: 'test', replicas: 1 });
-const submit = (system, onEvent = () => {}, signal = never) =>
+const submit = (system: string, onEvent: (event: ForgeEvent) => void = () => {}, signal = never) =>
   new ForgeQueue(bus).submit({ system }, onEvent, signal);
-const until = (condition) => vi.waitUntil(condition, { timeout: 60_000 });
-const echo = async ({ request, send }) =>
+const until = (condition: () => unknown) => vi.waitUntil(condition, { timeout: 60_000 });
+const echo = async ({ request, send }: ForgeJob) =>
   send({ case: 'finished', value: { text: request.system } });
 
 /** To the server, a closed connection and a killed process are the same. */
-async function instance(work) {
+async function instance(work: (job: ForgeJob) => Promise<void>) {
   const own = await connect();
   const queue = new ForgeQueue(own);
   const stop = new AbortController();
@@ -54,9 +55,9 @@ test('with no Forge running, a job is refused as unavailable', async () => {
 });
 
 test('instances share the queue, each with one job at a time, and every job is done once', async () => {
-  const taken = [];
+  const taken: string[] = [];
   let open = false;
-  const work = async (job) => {
+  const work = async (job: ForgeJob) => {
     taken.push(job.request.system);
     await until(() => open);
     await echo(job);
@@ -76,7 +77,7 @@ test('instances share the queue, each with one job at a time, and every job is d
 });
 
 test('a cancel stops the job in hand, and a cancelled job that waits is never begun', async () => {
-  const taken = [];
+  const taken: string[] = [];
   await instance(async (job) => {
     taken.push(job.request.system);
     await (job.request.system === 'last' ? echo(job) : once(job.signal, 'abort'));
@@ -98,7 +99,7 @@ test('a crash costs only the job in hand', async () => {
     send({ case: 'text', value: 'half' });
     await once(signal, 'abort');
   });
-  const events = [];
+  const events: ForgeEvent[] = [];
   const lost = submit('lost', (event) => events.push(event)).catch((error) => error);
   await until(() => events.length > 0);
   await instance(echo);

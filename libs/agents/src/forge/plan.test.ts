@@ -1,19 +1,19 @@
 import { expect, test } from 'vitest';
+import type { Remark, SourceMap } from '../runtime-port.js';
 import { askedIn } from './issue-text.js';
 import { plan } from './plan.js';
 import { ScriptedModel } from './scripted-model.test-support.js';
 
-const source = (name, more = {}) => ({
-  name,
-  check: `make ${name}`,
-  tree: [],
-  overview: [],
-  matches: [],
-  ...more,
-});
+const source = (name: string, more: Partial<SourceMap> = {}) =>
+  ({ name, check: `make ${name}`, tree: [], overview: [], matches: [], ...more }) as SourceMap;
 const DESCRIBED = ['A title', ' it works.'];
 
-async function planned(request, answers, sources = [source('api')], chat = []) {
+async function planned(
+  request: string,
+  answers: string[],
+  sources = [source('api')],
+  chat: Remark[] = [],
+) {
   const model = new ScriptedModel(answers);
   return {
     model,
@@ -33,18 +33,18 @@ test('a question gets an answer from the files that match it, and no plan', asyn
 });
 
 test.each(['Could you fix the login?', 'The login crashes'])('"%s" is work', async (request) => {
-  expect((await planned(request, DESCRIBED)).report.plan.issues).toHaveLength(1);
+  expect((await planned(request, DESCRIBED)).report.plan!.issues).toHaveLength(1);
 });
 
 test("a small job is one unassigned issue that carries the user's words whole", async () => {
   const request = `Trim names.\r\n\r\n${'And keep "this" too. '.repeat(500)}End`;
   const chat = [{ author: 'user', text: 'Names come from the form.' }];
-  const [issue, ...rest] = (await planned(request, DESCRIBED, undefined, chat)).report.plan.issues;
+  const [issue, ...rest] = (await planned(request, DESCRIBED, undefined, chat)).report.plan!.issues;
   expect(rest).toEqual([]);
   expect(issue).toEqual({ key: 'api', source: 'api', title: 'A title', body: expect.any(String) });
-  expect(issue.body).toContain('The work is done when it works.');
-  expect(issue.body).toContain('Names come from the form.');
-  expect(askedIn(issue)).toBe(request);
+  expect(issue!.body).toContain('The work is done when it works.');
+  expect(issue!.body).toContain('Names come from the form.');
+  expect(askedIn({ ...issue!, id: 'A-1', writePaths: [] })).toBe(request);
 });
 
 test.each([
@@ -54,7 +54,7 @@ test.each([
   ['Add a test for the password rules', undefined],
   ['Fix the login', undefined],
 ])('"%s" names %s as its own check', async (request, check) => {
-  expect((await planned(request, DESCRIBED)).report.plan.issues[0].check).toBe(check);
+  expect((await planned(request, DESCRIBED)).report.plan!.issues[0]!.check).toBe(check);
 });
 
 test.each([
@@ -67,5 +67,5 @@ test.each([
     [...choice, ...DESCRIBED],
     ['api', 'web', 'docs'].map((name) => source(name)),
   );
-  expect(report.plan.issues.map((issue) => issue.source)).toEqual(expected);
+  expect(report.plan!.issues.map((issue) => issue.source)).toEqual(expected);
 });

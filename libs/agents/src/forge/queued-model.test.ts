@@ -1,4 +1,7 @@
+import { create } from '@bufbuild/protobuf';
+import { ForgeFinishedSchema, ForgeProgressSchema, ForgeStartedSchema } from '@cadre/contracts';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import type { ForgeQueue } from './forge-queue.js';
 import { QueuedModel } from './queued-model.js';
 
 beforeEach(() => vi.useFakeTimers());
@@ -7,20 +10,28 @@ afterEach(() => vi.useRealTimers());
 const question = { system: '', turns: ['Hello'], maxTokens: 5 };
 
 /** A Forge that takes an hour to get its model, and four seconds to answer. */
-const slowForge = {
+const slowForge: Pick<ForgeQueue, 'submit'> = {
   async submit(_, onEvent, signal) {
     for (const doneBytes of [0, 1e6, 5e8, 1e9]) {
       onEvent({
         case: 'progress',
-        value: { model: 'm', phase: 'download', doneBytes, totalBytes: 1e9 },
+        value: create(ForgeProgressSchema, {
+          model: 'm',
+          phase: 'download',
+          doneBytes,
+          totalBytes: 1e9,
+        }),
       });
     }
     vi.advanceTimersByTime(3_600_000);
-    onEvent({ case: 'started', value: { model: '/models/tuned.gguf' } });
+    onEvent({
+      case: 'started',
+      value: create(ForgeStartedSchema, { model: '/models/tuned.gguf' }),
+    });
     vi.advanceTimersByTime(4000);
     signal.throwIfAborted();
     onEvent({ case: 'text', value: 'Hi' });
-    return { text: 'Hi', truncated: false, inputTokens: 7, outputTokens: 2 };
+    return create(ForgeFinishedSchema, { text: 'Hi', inputTokens: 7, outputTokens: 2 });
   },
 };
 
@@ -39,7 +50,7 @@ test("only the model's own time counts against the limit, summed over a run's qu
 test('watchers see the download, the model and its words', async () => {
   let said = '';
   const run = {
-    say: (text) => (said += text),
+    say: (text: string) => (said += text),
     signal: new AbortController().signal,
     timeoutMs: 10_000,
   };

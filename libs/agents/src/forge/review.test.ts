@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
+import type { ReviewTask } from '../runtime-port.js';
 import { review } from './review.js';
 import { ScriptedModel } from './scripted-model.test-support.js';
 
-const task = {
+const task: ReviewTask = {
+  author: 'dev',
   kind: 'review',
   purpose: 'review',
   issue: { id: 'A-1', title: 'Trim names', body: '', writePaths: [] },
@@ -18,7 +20,7 @@ test.each([
 ])('%s, given by grammar on the whole diff, is the verdict %s', async (answer, verdict) => {
   const model = new ScriptedModel([answer, { text: 'A reason. And then it ran', truncated: true }]);
   expect(await review(model, task)).toEqual({ outcome: 'done', verdict, summary: 'A reason.' });
-  expect(model.questions[0].grammar).toBe('root ::= "Yes" | "No"');
+  expect(model.questions[0]!.grammar).toBe('root ::= "Yes" | "No"');
   expect(model.prompts[0]).toContain(task.diff);
 });
 

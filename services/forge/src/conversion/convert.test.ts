@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { writeFiles } from '@cadre/testing';
+import { type TestFiles, writeFiles } from '@cadre/testing';
 import { GGMLQuantizationType, gguf } from '@huggingface/gguf';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
@@ -20,7 +20,7 @@ import {
 const root = mkdtempSync(join(tmpdir(), 'cadre-convert-'));
 afterAll(() => rmSync(root, { recursive: true }));
 
-function convert(files, onProgress = () => {}, signal = new AbortController().signal) {
+function convert(files: TestFiles, onProgress = () => {}, signal = new AbortController().signal) {
   const folder = mkdtempSync(join(root, 'model-'));
   writeFiles(folder, Object.fromEntries(Object.entries(files).filter(([, content]) => content)));
   const path = join(folder, 'out.gguf');
@@ -50,8 +50,8 @@ describe('a model', () => {
     });
   });
 
-  const half = (values) => Uint16Array.from(values, toHalf).buffer;
-  const brain = (values) =>
+  const half = (values: Float32Array) => Uint16Array.from(values, toHalf).buffer;
+  const brain = (values: Float32Array) =>
     Uint16Array.from(new Uint32Array(values.buffer), (bits) => bits >>> 16).buffer;
   test.each([
     ['in shards', tinyShardedModel()],
@@ -62,11 +62,13 @@ describe('a model', () => {
     expect(await convert(files).bytes).toEqual(await convert(tinyModel()).bytes);
   });
 
-  const config = (change) => ({ 'config.json': JSON.stringify({ ...TINY_CONFIG, ...change }) });
-  const tokenizer = (change) => ({
+  const config = (change: object) => ({
+    'config.json': JSON.stringify({ ...TINY_CONFIG, ...change }),
+  });
+  const tokenizer = (change: object) => ({
     'tokenizer.json': JSON.stringify({ ...TINY_TOKENIZER, ...change }),
   });
-  const weights = (change) => ({
+  const weights = (change: object) => ({
     'model.safetensors': safetensors({ ...tinyTensors(), ...change }),
   });
   const bias = { shape: [32], values: new Float32Array(32) };
@@ -122,10 +124,11 @@ describe('numbers', () => {
     expect([1, -2, 65504, 2 ** -24, 1e9].map(toHalf)).toEqual([0x3c00, 0xc000, 0x7bff, 1, 0x7c00]);
   });
 
-  const nibble = (bytes, at) => ((bytes[2 + (at % 16)] >> (at < 16 ? 0 : 4)) & 15) - 8;
+  const nibble = (bytes: Buffer, at: number) =>
+    ((bytes[2 + (at % 16)]! >> (at < 16 ? 0 : 4)) & 15) - 8;
   test.each([
     ['Q4_0', Q4_0, 8, nibble],
-    ['Q8_0', Q8_0, 127, (bytes, at) => bytes.readInt8(2 + at)],
+    ['Q8_0', Q8_0, 127, (bytes: Buffer, at: number) => bytes.readInt8(2 + at)],
   ])('%s keeps each within one step', (_, encoding, steps, levelAt) => {
     const block = fc.array(fc.integer({ min: -2000, max: 2000 }), { minLength: 32, maxLength: 32 });
     fc.assert(

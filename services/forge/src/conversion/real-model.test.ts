@@ -6,6 +6,7 @@ import fc from 'fast-check';
 import { getLlama, LlamaLogLevel } from 'node-llama-cpp';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Engine } from '../engine/engine.js';
+import type { LoadedModel, Prompt } from '../engine/loaded-model.js';
 import { downloadAll, downloadFolder, filesOnHub } from '../models/hub-model.js';
 import { Hub } from '../models/hub.js';
 import { ModelStore } from '../models/model-store.js';
@@ -13,7 +14,7 @@ import { LLAMA_3_PATTERN } from './vocabulary.js';
 
 const root = mkdtempSync(join(tmpdir(), 'cadre-real-model-'));
 const never = new AbortController().signal;
-let original;
+let original: string;
 
 // The download is kept between runs. The conversion is what is under test, so it is not.
 beforeAll(async () => {
@@ -27,11 +28,11 @@ beforeAll(async () => {
 }, 600_000);
 afterAll(() => rmSync(root, { recursive: true }));
 
-const converted = async (folder) =>
+const converted = async (folder: string) =>
   (await new ModelStore(root).pull(folder, { onProgress() {} })).path;
-const json = (name) => JSON.parse(readFileSync(join(original, name), 'utf8'));
+const json = (name: string) => JSON.parse(readFileSync(join(original, name), 'utf8'));
 
-function withTokenizer(tokenizer) {
+function withTokenizer(tokenizer: object) {
   const folder = mkdtempSync(join(root, 'variant-'));
   for (const name of ['config.json', 'tokenizer_config.json', 'model.safetensors']) {
     symlinkSync(join(original, name), join(folder, name));
@@ -40,7 +41,11 @@ function withTokenizer(tokenizer) {
   return folder;
 }
 
-const byteLevel = (use_regex) => ({ type: 'ByteLevel', add_prefix_space: false, use_regex });
+const byteLevel = (use_regex: boolean) => ({
+  type: 'ByteLevel',
+  add_prefix_space: false,
+  use_regex,
+});
 const split = {
   type: 'Split',
   pattern: { Regex: LLAMA_3_PATTERN },
@@ -65,7 +70,7 @@ const pieces = [
   ...[' ', '  ', '\t', '\n', '\r\n', '\n\n    ', 'naïve', 'Привет', '日本語', '🙂'],
 ];
 
-test.each([
+test.each<[string, (own: { model: object }) => object]>([
   ['its own', (own) => own],
   ["GPT-2's", (own) => ({ ...own, pre_tokenizer: byteLevel(true) })],
   [
@@ -100,8 +105,8 @@ test.each([
 });
 
 describe('in the engine', () => {
-  let engine;
-  let model;
+  let engine: Engine;
+  let model: LoadedModel;
   beforeAll(async () => {
     engine = await Engine.start({ gpu: 'off', threads: 1, contextTokens: 512 }, () => {});
     model = await engine.load(await converted(original));
@@ -117,11 +122,15 @@ describe('in the engine', () => {
     temperature: 0,
     seed: 0,
   };
-  const ask = (text, more = {}, onText = () => {}, signal = never) =>
-    model.generate({ ...defaults, turns: [text], ...more }, onText, signal);
+  const ask = (
+    text: string,
+    more: Partial<Prompt> = {},
+    onText: (text: string) => void = () => {},
+    signal = never,
+  ) => model.generate({ ...defaults, turns: [text], ...more }, onText, signal);
 
   test('it writes sensible text, piece by piece', async () => {
-    const streamed = [];
+    const streamed: string[] = [];
     const { text } = await ask('What is the capital of France?', {}, (piece) =>
       streamed.push(piece),
     );
@@ -148,7 +157,8 @@ describe('in the engine', () => {
   });
 
   test('it reads a repeated prompt only once, and a seed repeats its reply', async () => {
-    const sampled = (seed) => ask('Tell me a story.', { temperature: 1.5, seed, maxTokens: 10 });
+    const sampled = (seed: number) =>
+      ask('Tell me a story.', { temperature: 1.5, seed, maxTokens: 10 });
     const [first, second, other] = [await sampled(1), await sampled(1), await sampled(2)];
     expect(second).toMatchObject({
       text: first.text,

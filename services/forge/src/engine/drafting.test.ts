@@ -1,21 +1,21 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeWithDrafts, draftFrom } from './drafting.js';
+import { decodeWithDrafts, draftFrom, type Sequence } from './drafting.js';
 
 /** Mostly copies its prompt, as an edit does, but every token depends on all that came before. */
-function scriptedModel(promptLength, whim) {
-  return (tokens) => {
+function scriptedModel(promptLength: number, whim: number) {
+  return (tokens: number[]) => {
     const hash = tokens.reduce((sum, token) => (sum * 31 + token + 1) % 1009, 7);
     return hash % 100 < whim ? hash % 6 : (tokens[tokens.length - promptLength] ?? 0);
   };
 }
 
-async function drafted(model, prompt, limit) {
+async function drafted(model: (tokens: number[]) => number, prompt: number[], limit: number) {
   const read = prompt.slice(0, -1);
   const tally = { drafted: 0, accepted: 0 };
   let batches = 0;
   let longest = 0;
-  const sequence = {
+  const sequence: Sequence<number> = {
     tokens: read,
     keep: async (length) => void read.splice(length),
     async predict(tokens) {
@@ -25,7 +25,7 @@ async function drafted(model, prompt, limit) {
     },
   };
   const written = [];
-  for await (const token of decodeWithDrafts(sequence, prompt.at(-1), limit, tally))
+  for await (const token of decodeWithDrafts(sequence, prompt.at(-1)!, limit, tally))
     written.push(token);
   return { written, tally, batches, longest, read };
 }

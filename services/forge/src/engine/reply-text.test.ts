@@ -9,8 +9,8 @@ test('a reply that comes byte by byte ends just before its stop text, with every
   fc.assert(
     fc.property(texts, (parts) => {
       const [expected] = parts.join('').split('\n```');
-      const pieces = [];
-      const reply = new ReplyText(
+      const pieces: string[] = [];
+      const reply = new ReplyText<number>(
         (bytes) => Buffer.from(bytes).toString(),
         ['\n```'],
         (piece) => pieces.push(piece),

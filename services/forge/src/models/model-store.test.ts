@@ -1,12 +1,18 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { writeFiles } from '@cadre/testing';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { TINY_CONFIG, tinyModel, tinyShardedModel } from '../conversion/tiny-model.test-support.js';
+import {
+  TINY_CONFIG,
+  type TinyFiles,
+  tinyModel,
+  tinyShardedModel,
+} from '../conversion/tiny-model.test-support.js';
 import { DEFAULT_MODELS } from './model-spec.js';
 import { ModelStore } from './model-store.js';
 
@@ -14,11 +20,18 @@ const GGUF = Buffer.concat([Buffer.from('GGUF'), Buffer.alloc(400_000, 'weights'
 const FILE = 'hf:acme/coder/q4.gguf';
 const quiet = { onProgress() {} };
 
-let root, store, server, files, gets, sendBody;
+let root: string;
+let store: ModelStore;
+let server: Server;
+let files: TinyFiles;
+let gets: { name: string; from: number }[];
+let sendBody: (response: ServerResponse, body: Buffer) => void;
 
 /** As on the real hub, a file is described by a redirect to where it is stored. */
-function answer(request, response) {
-  const [, stored, name] = /^\/(stored\/)?(.*)$/.exec(request.url.replace('resolve/main/', ''));
+function answer(request: IncomingMessage, response: ServerResponse): unknown {
+  const [, stored, name = ''] = /^\/(stored\/)?(.*)$/.exec(
+    request.url!.replace('resolve/main/', ''),
+  )!;
   if (name.startsWith('private/') && request.headers.authorization !== 'Bearer secret') {
     return response.writeHead(401).end();
   }
@@ -34,22 +47,23 @@ function answer(request, response) {
       })
       .end();
   }
-  const from = Number(/\d+/.exec(request.headers.range ?? '0')[0]);
+  const from = Number(/\d+/.exec(request.headers.range ?? '0')![0]);
   gets.push({ name, from });
-  sendBody(
+  return sendBody(
     response.writeHead(from > 0 ? 206 : 200, { 'content-length': body.length - from }),
     body.subarray(from),
   );
 }
 
-const publish = (repo, model) =>
+const publish = (repo: string, model: TinyFiles) =>
   Object.entries(model).forEach(([name, body]) => (files[`${repo}/${name}`] = body));
-const whole = (response, body) => response.end(body);
+const whole: typeof sendBody = (response, body) => response.end(body);
 
 async function interruptedPull() {
   const stop = new AbortController();
   sendBody = (response, body) => response.write(body.subarray(0, 300_000));
-  const onProgress = ({ done }) => done === 300_000 && stop.abort(new Error('enough'));
+  const onProgress = ({ done }: { done: number }) =>
+    done === 300_000 && stop.abort(new Error('enough'));
   await expect(store.pull(FILE, { onProgress, signal: stop.signal })).rejects.toThrow('enough');
   sendBody = whole;
 }
@@ -58,7 +72,7 @@ beforeEach(async () => {
   [files, gets, sendBody] = [{ 'acme/coder/q4.gguf': GGUF }, [], whole];
   server = createServer(answer).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  vi.stubEnv('HF_ENDPOINT', `http://127.0.0.1:${server.address().port}/`);
+  vi.stubEnv('HF_ENDPOINT', `http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
   vi.stubEnv('HF_TOKEN', '');
   root = mkdtempSync(join(tmpdir(), 'cadre-models-'));
   store = new ModelStore(join(root, 'cache'));
@@ -97,7 +111,7 @@ test('an interrupted download is no model, and carries on where it stopped', asy
   expect(downloadBytes).toBeLessThan(GGUF.length);
 
   expect(readFileSync((await store.pull(FILE, quiet)).path).equals(GGUF)).toBe(true);
-  expect(gets.at(-1).from).toBe(GGUF.length - downloadBytes);
+  expect(gets.at(-1)!.from).toBe(GGUF.length - downloadBytes);
 });
 
 test('a file that changed on the hub is fetched from its start', async () => {

@@ -1,40 +1,50 @@
 import { describe, expect, test } from 'vitest';
+import type { Answer } from '../local-model.js';
 import { ScriptedModel } from '../scripted-model.test-support.js';
 import { edit } from './edit.js';
 
-const fn = (name, body) => `export function ${name}(a, b) {\n  return ${body};\n}`;
+type Files = Record<string, string | undefined>;
+
+const fn = (name: string, body: string) => `export function ${name}(a, b) {\n  return ${body};\n}`;
 const MATH = `// Sums.\n${fn('add', 'a - b')}\n\n${fn('scale', 'a * b')}\n`;
 const MENDED = MATH.replace('a - b', 'a + b');
 const RIGHT = fn('add', 'a + b');
 const TEST = `import { add } from '../src/math.js';\n\ntest('two and two', () => {\n  equal(add(2, 2), 4);\n});\n`;
 const OUTPUT = `ok 1 - other\nnot ok 2 - two and two\n  0 !== 4\n  at file:///box/checkout/test/sums.test.js:4:3\n`;
-const REPOSITORY = {
+const REPOSITORY: Files = {
   'test/sums.test.js': TEST,
   'src/other.js': `${fn('pass', 'a')}\n`,
   'src/math.js': MATH,
 };
-const sums = (files) => files['src/math.js'].includes('a + b');
+const sums = (files: Files) => files['src/math.js']!.includes('a + b');
 
-async function edited(
-  title,
-  answers,
-  { start = REPOSITORY, passes, mayWrite = () => true, feedback = [] } = {},
-) {
-  const files = { ...start };
+interface Given {
+  start?: Files;
+  passes?: (files: Files) => boolean;
+  mayWrite?: (path: string) => boolean;
+  feedback?: string[];
+}
+
+async function edited(title: string, answers: (string | Answer)[], given: Given = {}) {
+  const { start = REPOSITORY, passes, mayWrite = () => true, feedback = [] } = given;
+  const files: Files = { ...start };
   const model = new ScriptedModel(answers);
   let checks = 0;
   const job = {
-    readFile: async (path) => files[path],
-    writeFile: async (path, content) =>
-      void (content === undefined ? delete files[path] : (files[path] = content)),
+    readFile: async (path: string) => files[path],
+    writeFile: async (path: string, content?: string) => void (files[path] = content),
   };
+  const check = { command: 'test', flaky: false, output: OUTPUT };
   const workbench = {
     relevantFiles: async () => Object.keys(files),
     mayWrite,
-    check: async () => passes && (checks++, { passed: passes(files), output: OUTPUT }),
+    check: async () => passes && (checks++, { ...check, passed: passes(files) }),
   };
-  const task = { issue: { title, body: '' }, comments: [], feedback, background: [] };
-  const report = await edit({ model, job, workbench }, task);
+  const issue = { id: 'A-1', title, body: '', writePaths: [] };
+  const report = await edit(
+    { model, job, workbench },
+    { kind: 'execute', issue, comments: [], feedback, background: [], check: 'test' },
+  );
   return { report, files, model, checks };
 }
 
@@ -74,7 +84,7 @@ describe('which file', () => {
     expect(files).toEqual({ ...REPOSITORY, 'src/half.js': `${fn('half', 'a / 2')}\n` });
   });
 
-  test.each([
+  test.each<[string, string, Given]>([
     ['outside the write paths', 'Fix src/math.js', { mayWrite: (path) => path !== 'src/math.js' }],
     ['outside the checkout', 'Create ../up.js', { start: {} }],
     ['that is not UTF-8', 'Fix old.txt', { start: { 'old.txt': 'caf\uFFFD\n' } }],
@@ -101,7 +111,7 @@ describe('what is kept', () => {
       start: { 'till.py': content },
     });
     expect(files['till.py']).toBe(content.replace('        return 0', '        return n'));
-    expect(model.prompts[0].length).toBeLessThan(500);
+    expect(model.prompts[0]!.length).toBeLessThan(500);
   });
 
   test('a function keeps its comment and its export', async () => {
@@ -133,7 +143,7 @@ describe('what is kept', () => {
   const listed = {
     'src/math.js': `${MATH.replaceAll('export ', '')}\nmodule.exports = { add, scale };\n`,
   };
-  test.each([
+  test.each<[string, string | Answer, string, Files?]>([
     ['Tidy src/math.js', RIGHT, 'lost scale'],
     ['Tidy src/math.js', `${RIGHT}\n// ... as before`, 'left code out'],
     ['Tidy src/math.js', { text: MENDED, truncated: true }, 'did not end'],
@@ -189,6 +199,6 @@ describe('the check', () => {
       feedback: ['Mind the sign.'],
     });
     expect(model.prompts[0]).toContain('Mind the sign.');
-    expect(model.questions[0].temperature).toBeGreaterThan(0);
+    expect(model.questions[0]!.temperature).toBeGreaterThan(0);
   });
 });

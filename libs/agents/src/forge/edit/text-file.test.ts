@@ -9,7 +9,9 @@ test('lines that are written again as they were keep every byte', () => {
     fc.property(fc.constantFrom('', '\uFEFF'), contents, fc.nat(), fc.nat(), (bom, parts, a, b) => {
       const content = bom + parts.join('');
       const file = new TextFile('a.txt', content);
-      const [start, end] = [a, b].map((at) => at % (file.lines.length + 1)).sort((x, y) => x - y);
+      const [start = 0, end = 0] = [a, b]
+        .map((at) => at % (file.lines.length + 1))
+        .sort((x, y) => x - y);
       const again = file.lines.slice(start, end).map((line) => line.trimEnd());
       expect(file.replace({ start, end }, again)).toBe(content);
     }),
