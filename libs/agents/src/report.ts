@@ -20,12 +20,13 @@ const plannedIssue = z.object({
   ready: z.boolean().nullish(),
 });
 
-// Claims about files, tests and commits are dropped: the diff and the check are the facts.
+// What a report says of files and tests is only a claim: the diff and the check are the facts.
 const report = z.object({
   outcome: z.enum(['done', 'partial', 'blocked', 'failed', 'question']),
   summary: z.string().default(''),
   verdict: z.enum(['approve', 'request_changes']).nullish(),
   plan: z.object({ title: z.string().default(''), issues: z.array(plannedIssue) }).nullish(),
+  files: z.array(z.unknown()).optional().catch(undefined),
   comment: z.string().nullish(),
 });
 

@@ -38,3 +38,6 @@ export * from './runs/run-history.js';
 export type * from './runs/run-result.js';
 export * from './text.js';
 export * from './workspace/workspace.js';
+export { partsOf, wordsOf } from './words.js';
+export * from './repository/landing-turn.js';
+export * from './gate/inbox.js';

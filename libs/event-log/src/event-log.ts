@@ -6,6 +6,9 @@ import {
   applyCommit,
   Refusal,
   servicesToWake,
+  workspaceAggregate,
+  workspaceRef,
+  type Workspace,
   type Aggregate,
   type Decide,
   type Ref,
@@ -59,6 +62,10 @@ export class EventLog {
 
   async load<State extends Stamp>(aggregate: Aggregate<State>, ref: Ref): Promise<State> {
     return existing(aggregate, ref, await this.find(aggregate, ref));
+  }
+
+  workspace(name: string): Promise<Workspace> {
+    return this.load(workspaceAggregate, workspaceRef(name));
   }
 
   /** Decides on an aggregate that exists. The rule runs again whenever its state proves stale. */

@@ -167,7 +167,11 @@ export function waitsFor({ waiting }: Standing, ...reasons: Reason[]): boolean {
   return reasons.includes(waiting?.reason ?? Reason.UNSPECIFIED);
 }
 
-export function changedPaths({ change }: Pick<Issue, 'change'>): string[] {
+export function changedPaths({
+  change,
+}: {
+  readonly change?: Pick<Plain<Change>, 'files'> | undefined;
+}): string[] {
   return (change?.files ?? []).flatMap(({ path, previousPath }) =>
     previousPath ? [previousPath, path] : [path],
   );

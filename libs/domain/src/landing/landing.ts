@@ -17,6 +17,7 @@ import { block, move } from '../issue/moves.js';
 import { continueReview, returnForFix, reviewGiven } from '../review/review.js';
 import { clip } from '../text.js';
 import type { Workspace } from '../workspace/workspace.js';
+import { commitMessage } from './commit-message.js';
 
 export type Landing =
   | { readonly kind: 'landed'; readonly commit: string }
@@ -32,12 +33,11 @@ export function awaitsLanding(issue: Issue, digest = issue.change?.digest): bool
   return waitsFor(issue, Reason.LANDING) && issue.change?.digest === digest;
 }
 
-export function intendLanding(
-  issue: Issue,
-  digest: string,
-  intent: Plain<LandingIntended>,
-): Fact[] {
-  return awaitsLanding(issue, digest) && !issue.intents.includes(intent.commit)
+/** `built` is the issue as it was when its commit was made, whose message must still be true. */
+export function intendLanding(issue: Issue, built: Issue, intent: Plain<LandingIntended>): Fact[] {
+  const unchanged =
+    awaitsLanding(issue, built.change?.digest) && commitMessage(issue) === commitMessage(built);
+  return unchanged && !issue.intents.includes(intent.commit)
     ? [{ case: 'landingIntended', value: intent }]
     : [];
 }

@@ -1,5 +1,6 @@
 import { nameOf, PlanStage, RunKind, RunOutcome, type Fact } from '@cadre/contracts';
 import { asMember, asUser, bareName, CADRE } from '../actors.js';
+import type { Chat } from '../chat/chat.js';
 import type { Filing } from '../issue/filing.js';
 import type { Draft } from '../issue/issue.js';
 import { byteLength, enforceLimit } from '../limits.js';
@@ -26,10 +27,18 @@ export interface Reply {
 const PLANNING_ATTEMPTS = 3;
 const ACCEPTED: Fact = { case: 'planAccepted', value: {} };
 
-export function makeRequest(chat: string, requester: string, text: string): Fact[] {
+export function enforceRequest(text: string): void {
   if (text.trim() === '') throw new Refusal('invalid', 'a request needs some text');
   enforceLimit('message', byteLength(text));
-  return [{ case: 'requestMade', value: { chat, text, requester } }];
+}
+
+export function makeRequest(chat: Chat, requester: string, text: string): Fact[] {
+  if (chat.archived)
+    throw new Refusal(
+      'wrong_state',
+      `the chat ${chat.id} is archived: leave out --chat to begin a new one`,
+    );
+  return [{ case: 'requestMade', value: { chat: chat.id, text, requester } }];
 }
 
 export function awaitsOrchestrator({ stage, live }: Plan): boolean {

@@ -9,6 +9,7 @@ import {
 } from '@cadre/contracts';
 import type { Aggregate, Ref, Stamp } from '../aggregate.js';
 import { DEFAULT_SETTINGS } from '../config/index.js';
+import { Refusal } from '../refusal.js';
 
 export interface Workspace extends Stamp {
   readonly config: Plain<Config>;
@@ -68,6 +69,12 @@ export function sourcesOf({ config, findings }: Workspace): ConnectedSource[] {
 
 export function sourceNamed(workspace: Workspace, name: string): ConnectedSource | undefined {
   return sourcesOf(workspace).find((source) => source.name === name);
+}
+
+export function requireSource(workspace: Workspace, name: string): ConnectedSource {
+  const source = sourceNamed(workspace, name);
+  if (!source) throw new Refusal('not_found', `the source ${name} is no longer in the config`);
+  return source;
 }
 
 export function memberWithId({ config }: Workspace, id: string): Plain<Member> | undefined {

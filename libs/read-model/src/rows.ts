@@ -1,0 +1,83 @@
+import { create, toBinary } from '@bufbuild/protobuf';
+import {
+  ChatMessageSchema,
+  IssueSchema,
+  MessageKind,
+  Reason,
+  type Commit,
+  type Issue as IssueView,
+} from '@cadre/contracts';
+import { asUser, type Aggregate, type Message, type Ref, type Stamp } from '@cadre/domain';
+import type { DutyRow, IssueRow, MessageRow } from './entities.js';
+
+export function aggregateKey(kind: string, { workspace, id }: Ref): string {
+  return `${workspace}.${kind}.${id}`;
+}
+
+export function messageBox(workspace: string, { chat = '', to = '' }): string {
+  return `${workspace}.${chat || `@${to}`}`;
+}
+
+export function issueRow(
+  key: string,
+  workspace: string,
+  position: number,
+  view: IssueView,
+): IssueRow {
+  const { status, source, waiting, parent } = view;
+  const isEpic = source === '';
+  // What an epic waits for is in the inbox as its issues.
+  const needsPerson =
+    waiting?.needsPerson === true && (!isEpic || waiting.reason === Reason.PLAN_APPROVAL);
+  return {
+    key,
+    workspace,
+    position,
+    status,
+    source,
+    assignee: view.assignee,
+    parent,
+    needsPerson,
+    view: Buffer.from(toBinary(IssueSchema, view)),
+  };
+}
+
+export function dutyRows<State extends Stamp>(
+  aggregate: Aggregate<State>,
+  state: State,
+): DutyRow[] {
+  const key = aggregateKey(aggregate.kind, state);
+  return (aggregate.duties?.(state) ?? []).map(({ service, from = 0 }) => ({
+    aggregate: key,
+    service,
+    dueAt: Math.max(from, state.updatedAt),
+  }));
+}
+
+/** A request shows in its chat as soon as it is made. Everything else is posted by the notifier. */
+export function messageRows(position: number, commit: Commit): MessageRow[] {
+  const { workspace, aggregateId: id, time } = commit;
+  const rowsOf = ({ chat, to, kind, author, text, issue, plan }: Message): MessageRow[] => {
+    const view = Buffer.from(
+      toBinary(
+        ChatMessageSchema,
+        create(ChatMessageSchema, { id, kind, author, text, issue, plan, time }),
+      ),
+    );
+    const boxes = [...(chat ? [{ chat }] : []), ...to.map((user) => ({ to: user }))];
+    return boxes.map((box) => ({ box: messageBox(workspace, box), position, view }));
+  };
+  return commit.events.flatMap(({ kind: { case: type, value } }) => {
+    if (type === 'messagePosted') return rowsOf(value);
+    if (type !== 'requestMade') return [];
+    return rowsOf({
+      chat: value.chat,
+      to: [],
+      kind: MessageKind.REQUEST,
+      author: asUser(value.requester),
+      text: value.text,
+      issue: '',
+      plan: id,
+    });
+  });
+}

@@ -1,0 +1,142 @@
+import {
+  relevantFiles,
+  type Performed,
+  type Report,
+  type RunSession,
+  type RuntimeResult,
+  type Workbench,
+} from '@cadre/agents';
+import type { CheckResult, Plain } from '@cadre/contracts';
+import {
+  changedPaths,
+  listed,
+  writeScope,
+  type ConnectedSource,
+  type Execution,
+  type Issue,
+} from '@cadre/domain';
+import { storeChange, type ChangeHome } from '@cadre/platform';
+import { describeFailedCheck, runCheck, setUp, type Job } from '@cadre/sandbox';
+
+export interface AttemptParts {
+  readonly issue: Issue;
+  readonly source: ConnectedSource;
+  readonly home: ChangeHome;
+  readonly session: RunSession;
+  readonly job: Job;
+  readonly base: string;
+}
+
+type Ending = Performed<Execution>['ending'];
+
+const RELEVANT_FILES = 20;
+
+/** Finds out what an execution really did. The report is a claim; the diff and the check are the facts. */
+export class Attempt {
+  readonly workbench: Workbench;
+  private readonly mayWrite: (path: string) => boolean;
+
+  constructor(private readonly parts: AttemptParts) {
+    const { issue, source, home, job, base } = parts;
+    this.mayWrite = writeScope(issue.draft.writePaths, source.sharedPaths);
+    this.workbench = {
+      mayWrite: this.mayWrite,
+      relevantFiles: async (text) => {
+        const tree = await job.snapshot();
+        const commit = await home.mirror.commit({
+          tree,
+          parent: base,
+          author: issue.assignee,
+          message: 'Work in progress',
+        });
+        return relevantFiles(home.mirror, commit, text, RELEVANT_FILES);
+      },
+      check: async () => {
+        const tree = await job.snapshot();
+        const result = await this.check(tree, 0);
+        await job.restore(tree);
+        return result;
+      },
+    };
+  }
+
+  async judge({ ending, model = '' }: RuntimeResult): Promise<Performed<Execution>> {
+    if ('failure' in ending) return { ending: failed(ending.failure) };
+    return {
+      ending: await this.endingOf(ending.report, model),
+      comment: ending.report.comment ?? undefined,
+    };
+  }
+
+  private async endingOf(
+    { outcome, summary, files: claimed = [] }: Report,
+    model: string,
+  ): Promise<Ending> {
+    if (outcome === 'blocked') return { kind: 'blocked', cause: summary };
+    if (outcome === 'partial' || outcome === 'failed')
+      return failed(`it reported ${outcome}: ${summary}`);
+
+    const { issue, home, session, job, base } = this.parts;
+    const capture = await home.mirror.capture(base, await job.snapshot());
+    const outside = changedPaths({ change: capture }).filter((path) => !this.mayWrite(path));
+    if (outside.length > 0)
+      return failed(
+        `it changed ${listed(outside)}, outside its write paths (${listed(issue.draft.writePaths)})`,
+      );
+    const authorship = { summary, author: session.run.member, model };
+    if (outcome === 'question')
+      return {
+        kind: 'question',
+        question: summary,
+        work: await storeChange(home, capture, authorship),
+      };
+    if (capture.files.length === 0 && claimed.length > 0)
+      return failed('it reported changed files, but changed none');
+
+    const check = await this.check(capture.tree);
+    if (check?.passed === false) return this.blame(check);
+    return { kind: 'done', change: await storeChange(home, capture, { ...authorship, check }) };
+  }
+
+  /** A source's check that fails on the base too is nobody's fault, unless the issue is meant to mend it. */
+  private async blame(check: Plain<CheckResult>): Promise<Ending> {
+    const cause = this.parts.issue.draft.check ? undefined : await this.brokenOnBase('check');
+    return cause
+      ? { kind: 'source_broken', cause }
+      : failed(`the check ${describeFailedCheck(check)}`);
+  }
+
+  /** Why the source fails without the change, tried in a checkout that no agent has touched. */
+  async brokenOnBase(upTo: 'set-up' | 'check'): Promise<string | undefined> {
+    const { source, home, session, base } = this.parts;
+    const { config } = session.workspace;
+    session.say(`Trying the ${upTo} without the change\n`);
+    await using job = await session.openJob({ source, mirror: home.mirror, commit: base });
+    const setUpFailure = await setUp(job, source, config);
+    if (setUpFailure) return `In ${source.name}, ${setUpFailure}`;
+    if (upTo === 'set-up') return undefined;
+    const check = await runCheck(job, await home.mirror.treeOf(base), source.check, source, config);
+    if (check.passed) return undefined;
+    const remedy = 'Mend it and retry, or file an issue that names this check as its own.';
+    return `The check of ${source.name} fails without this change too. ${remedy}\n${describeFailedCheck(check)}`;
+  }
+
+  private async check(
+    tree: string,
+    checkRetries?: number,
+  ): Promise<Plain<CheckResult> | undefined> {
+    const { issue, source, session, job } = this.parts;
+    const { config } = session.workspace;
+    const command = issue.draft.check || source.check;
+    if (!command) return undefined;
+    session.say(`$ ${command}\n`);
+    return runCheck(job, tree, command, source, {
+      ...config,
+      checkRetries: checkRetries ?? config.checkRetries,
+    });
+  }
+}
+
+function failed(cause: string): Ending {
+  return { kind: 'failed', cause };
+}

@@ -1,0 +1,10 @@
+import { RunsModule } from '@cadre/agents';
+import type { ServiceDefinition } from '@cadre/platform';
+import { Module } from '@nestjs/common';
+import { Executions } from './executions.js';
+import { ExecutorHandlers } from './executor-handlers.js';
+
+@Module({ imports: [RunsModule], controllers: [ExecutorHandlers], providers: [Executions] })
+class ExecutorModule {}
+
+export const service: ServiceDefinition = { name: 'executor', module: ExecutorModule };

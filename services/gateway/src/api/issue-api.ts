@@ -1,0 +1,242 @@
+import { Bus } from '@cadre/bus';
+import {
+  ApprovalService,
+  IntegratorService,
+  ProjectorService,
+  Reason,
+  RouterService,
+  Status,
+  Verdict,
+  type ApproveIssueRequest,
+  type CancelIssueRequest,
+  type CommentOnIssueRequest,
+  type CreateIssueRequest,
+  type DropBlockerRequest,
+  type GetInboxRequest,
+  type GetIssueRequest,
+  type Issue as IssueView,
+  type IssueService,
+  type ListIssuesRequest,
+  type RejectIssueRequest,
+  type RemoveApproverRequest,
+  type RetryIssueRequest,
+  type StartIssueRequest,
+  type UndoIssueRequest,
+} from '@cadre/contracts';
+import {
+  cancel,
+  cancelPlan,
+  comment,
+  dropBlocker,
+  isInInboxOf,
+  isPlanId,
+  issueAggregate,
+  listed,
+  planAggregate,
+  Refusal,
+  removeApprover,
+  retry,
+  start,
+  waitsFor,
+  wrongState,
+  type Decide,
+  type Issue,
+  type Ref,
+} from '@cadre/domain';
+import { EventLog } from '@cadre/event-log';
+import { upToNow } from '@cadre/platform';
+import { issueView } from '@cadre/read-model';
+import { Injectable } from '@nestjs/common';
+import { Board } from '../board.js';
+import type { Admitted, Api, Reply } from './api.js';
+
+type Service = typeof IssueService;
+type Shown = Promise<{ issue: IssueView }>;
+
+const INBOX_MENTIONS = 20;
+const REVERT_MS = 10 * 60_000;
+
+@Injectable()
+export class IssueApi implements Api<Service> {
+  constructor(
+    private readonly log: EventLog,
+    private readonly bus: Bus,
+    private readonly board: Board,
+  ) {}
+
+  async createIssue({ workspace, draft }: CreateIssueRequest, { origin }: Admitted): Shown {
+    const { id } = await this.bus.call(RouterService.method.fileIssue, {
+      workspace,
+      draft,
+      origin,
+    });
+    return this.show({ workspace, id });
+  }
+
+  getIssue(request: GetIssueRequest): Shown {
+    return this.show(request);
+  }
+
+  async listIssues({
+    workspace,
+    statuses,
+    source,
+    assignee,
+    parent,
+    pageSize,
+    pageToken,
+  }: ListIssuesRequest): Reply<Service, 'listIssues'> {
+    await this.log.workspace(workspace);
+    const filter = {
+      workspace,
+      statuses,
+      source,
+      assignee,
+      parent,
+      pageSize,
+      pageToken,
+      after: await upToNow(this.log),
+    };
+    const { issues, nextPageToken } = await this.bus.call(
+      ProjectorService.method.findIssues,
+      filter,
+    );
+    await this.board.explain(workspace, issues);
+    return { issues, nextPageToken };
+  }
+
+  async getInbox({ workspace }: GetInboxRequest, call: Admitted): Reply<Service, 'getInbox'> {
+    await this.log.workspace(workspace);
+    const after = await upToNow(this.log);
+    const issues: IssueView[] = [];
+    let pageToken = '';
+    do {
+      const page = await this.bus.call(ProjectorService.method.findIssues, {
+        workspace,
+        after,
+        needsPerson: true,
+        pageSize: 1_000,
+        pageToken,
+      });
+      issues.push(...page.issues.filter((issue) => isInInboxOf(call, issue)));
+      pageToken = page.nextPageToken;
+    } while (pageToken);
+    const { messages } = await this.bus.call(ProjectorService.method.findMessages, {
+      workspace,
+      after,
+      to: call.user,
+      last: INBOX_MENTIONS,
+    });
+    return { issues, mentions: messages };
+  }
+
+  startIssue(request: StartIssueRequest, call: Admitted): Shown {
+    return this.steer(request, call, start, ({ status }) => status === Status.BACKLOG);
+  }
+
+  retryIssue(request: RetryIssueRequest, call: Admitted): Shown {
+    const isStuck = (issue: Issue): boolean =>
+      issue.status === Status.BLOCKED && !waitsFor(issue, Reason.BLOCKER_FAILED);
+    return this.steer(
+      request,
+      call,
+      (issue) => retry(issue, call.actor, request.guidance),
+      isStuck,
+    );
+  }
+
+  async cancelIssue(request: CancelIssueRequest, call: Admitted): Shown {
+    if (!isPlanId(request.id))
+      return this.steer(request, call, (issue) => cancel(issue, call.actor, request.reason));
+    await this.log.change(planAggregate, request, call, (plan) =>
+      cancelPlan(plan, call.actor, request.reason),
+    );
+    await this.board.routeNow(request, call);
+    return this.show(request);
+  }
+
+  async commentOnIssue(request: CommentOnIssueRequest, call: Admitted): Shown {
+    const workspace = await this.log.workspace(request.workspace);
+    return this.steer(request, call, (issue) =>
+      comment(issue, workspace, call.actor, request.text),
+    );
+  }
+
+  dropBlocker(request: DropBlockerRequest, call: Admitted): Shown {
+    return this.steer(request, call, (issue) => dropBlocker(issue, request.blocker));
+  }
+
+  async removeApprover(request: RemoveApproverRequest, call: Admitted): Shown {
+    const workspace = await this.log.workspace(request.workspace);
+    return this.steer(request, call, (issue) => removeApprover(issue, workspace, request.approver));
+  }
+
+  approveIssue({ workspace, id, digest }: ApproveIssueRequest, call: Admitted): Shown {
+    return this.decide({ workspace, id, digest, verdict: Verdict.APPROVE, reason: '' }, call);
+  }
+
+  rejectIssue({ workspace, id, digest, reason }: RejectIssueRequest, call: Admitted): Shown {
+    return this.decide({ workspace, id, digest, verdict: Verdict.REJECT, reason }, call);
+  }
+
+  async undoIssue({ workspace, id }: UndoIssueRequest, call: Admitted): Shown {
+    await this.refuseEpic({ workspace, id });
+    const issue = await this.log.change(issueAggregate, { workspace, id }, call, (current) =>
+      current.status === Status.DONE ? [] : cancel(current, call.actor, 'undone before it landed'),
+    );
+    if (issue.status !== Status.DONE) return { issue: issueView(issue) };
+    const revert = await this.bus.call(
+      IntegratorService.method.fileRevert,
+      { workspace, id, origin: call.origin },
+      REVERT_MS,
+    );
+    return this.show({ workspace, id: revert.id });
+  }
+
+  private async decide(
+    decision: Ref & { digest: string; verdict: Verdict; reason: string },
+    call: Admitted,
+  ): Shown {
+    await this.refuseEpic(decision);
+    await this.bus.call(ApprovalService.method.decide, { ...decision, origin: call.origin });
+    return this.show(decision);
+  }
+
+  /** Applies a rule to an issue, or to those issues of an epic that `inEpic` picks. */
+  private async steer(
+    ref: Ref,
+    call: Admitted,
+    rule: Decide<Issue>,
+    inEpic?: (issue: Issue) => boolean,
+  ): Shown {
+    if (!inEpic) await this.refuseEpic(ref);
+    const targets: Ref[] =
+      inEpic && isPlanId(ref.id)
+        ? (await this.board.childrenOf(await this.log.load(planAggregate, ref))).filter(inEpic)
+        : [ref];
+    if (targets.length === 0)
+      throw wrongState(await this.board.issue(ref), 'that applies to none of its issues');
+    for (const target of targets) {
+      const { dependants, blockers } = await this.log.change(issueAggregate, target, call, rule);
+      if (dependants.length + blockers.length > 0) await this.board.routeNow(target, call);
+    }
+    return this.show(ref);
+  }
+
+  private async refuseEpic(ref: Ref): Promise<void> {
+    if (!isPlanId(ref.id)) return;
+    const { children } = await this.board.issue(ref);
+    const instead =
+      children.length > 0
+        ? `name one of its issues: ${listed(children)}`
+        : `see \`cadre plan show ${ref.id}\``;
+    throw new Refusal(
+      'wrong_state',
+      `${ref.id} is a plan, which has no change of its own; ${instead}`,
+    );
+  }
+
+  private async show(ref: Ref): Shown {
+    return { issue: await this.board.issue(ref) };
+  }
+}

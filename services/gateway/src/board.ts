@@ -1,0 +1,108 @@
+import { create } from '@bufbuild/protobuf';
+import { Bus } from '@cadre/bus';
+import {
+  Reason,
+  RouterService,
+  RunOutcome,
+  WaitingSchema,
+  type Issue as IssueView,
+  type Plan as PlanView,
+} from '@cadre/contracts';
+import {
+  asChild,
+  childIds,
+  isPlanId,
+  issueAggregate,
+  leaseObstacles,
+  nextCommand,
+  planAggregate,
+  repositoryAggregate,
+  sourceNamed,
+  usageOf,
+  waitsFor,
+  type Issue,
+  type Plan,
+  type Ref,
+} from '@cadre/domain';
+import { EventLog, repositoryRef } from '@cadre/event-log';
+import { epicView, issueView, planView } from '@cadre/read-model';
+import { Injectable } from '@nestjs/common';
+import type { Admitted } from './api/api.js';
+
+/** Issues and plans as they stand now, read from the log itself. */
+@Injectable()
+export class Board {
+  constructor(
+    private readonly log: EventLog,
+    private readonly bus: Bus,
+  ) {}
+
+  /** Lets the caller's next query show what follows from its command. The router gets there anyway. */
+  async routeNow({ workspace, id }: Ref, { origin }: Admitted): Promise<void> {
+    await this.bus
+      .call(RouterService.method.routeIssue, { workspace, id, origin })
+      .catch(() => undefined);
+  }
+
+  async issue(ref: Ref): Promise<IssueView> {
+    const view = isPlanId(ref.id)
+      ? await this.epic(ref)
+      : issueView(await this.log.load(issueAggregate, ref));
+    await this.explain(ref.workspace, [view]);
+    return view;
+  }
+
+  async plan(ref: Ref): Promise<PlanView> {
+    const plan = await this.log.load(planAggregate, ref);
+    return planView(plan, (await this.childrenOf(plan)).map(asChild));
+  }
+
+  /** An issue of a plan that has just been accepted may not be filed yet. */
+  async childrenOf(plan: Plan): Promise<Issue[]> {
+    const { workspace, updatedAt } = plan;
+    return Promise.all(
+      childIds(plan).map(
+        async (id) =>
+          (await this.log.find(issueAggregate, { workspace, id })) ??
+          issueAggregate.initial({ workspace, id, version: 0, updatedAt }),
+      ),
+    );
+  }
+
+  /** Adds what an issue cannot know of itself: that its workspace is paused, and who has the lease. */
+  async explain(name: string, views: readonly IssueView[]): Promise<void> {
+    const queued = views.filter((view) => waitsFor(view, Reason.LEASE) || awaitsRun(view));
+    if (queued.length === 0) return;
+    const workspace = await this.log.workspace(name);
+    for (const view of workspace.paused ? queued.filter(awaitsRun) : []) {
+      view.waiting = create(WaitingSchema, { reason: Reason.PAUSED, needsPerson: true });
+      view.next = nextCommand(view.id, view);
+    }
+    const waiters = queued.filter((view) => waitsFor(view, Reason.LEASE));
+    for (const source of new Set(waiters.map((view) => view.source))) {
+      const repository = await this.log.find(
+        repositoryAggregate,
+        repositoryRef(sourceNamed(workspace, source)?.identity ?? source),
+      );
+      for (const { id, waiting } of waiters.filter((view) => view.source === source)) {
+        if (repository && waiting) waiting.on = leaseObstacles(repository, { workspace: name, id });
+      }
+    }
+  }
+
+  private async epic(ref: Ref): Promise<IssueView> {
+    const plan = await this.log.load(planAggregate, ref);
+    const children = await this.childrenOf(plan);
+    const { usage, ...view } = epicView(plan, children.map(asChild));
+    return {
+      ...view,
+      usage: usage && { ...usage, ...usageOf([plan, ...children].flatMap(({ runs }) => runs)) },
+    };
+  }
+}
+
+function awaitsRun({ actor, runs, status, waiting }: IssueView): boolean {
+  const memberIsNext =
+    actor !== '' && waitsFor({ status, waiting }, Reason.CAPACITY, Reason.REVIEW, Reason.APPROVAL);
+  return memberIsNext && runs.at(-1)?.outcome !== RunOutcome.UNSPECIFIED;
+}

@@ -1,0 +1,23 @@
+import { isOutage } from '@cadre/bus';
+import { Refusal, type RefusalCode } from '@cadre/domain';
+import { Code, ConnectError } from '@connectrpc/connect';
+
+const CODES: Record<RefusalCode, Code> = {
+  invalid: Code.InvalidArgument,
+  over_limit: Code.InvalidArgument,
+  not_found: Code.NotFound,
+  wrong_state: Code.FailedPrecondition,
+  stale_digest: Code.Aborted,
+  forbidden: Code.PermissionDenied,
+  unauthenticated: Code.Unauthenticated,
+  unavailable: Code.Unavailable,
+};
+
+/** The error for the caller, with its reason in a trailer. An unexpected one gives nothing away. */
+export function statusOf(error: unknown): ConnectError {
+  if (error instanceof Refusal)
+    return new ConnectError(error.message, CODES[error.code], { 'cadre-reason': error.code });
+  if (isOutage(error))
+    return statusOf(new Refusal('unavailable', 'the bus does not answer; try again'));
+  return new ConnectError("an internal error, which is in the gateway's log", Code.Internal);
+}

@@ -1,0 +1,14 @@
+import { mirrorsProvider, sandboxProvider, type ServiceDefinition } from '@cadre/platform';
+import { Module } from '@nestjs/common';
+import { IntegratorHandlers } from './integrator-handlers.js';
+import { LandingQueue } from './landing-queue.js';
+import { LandingSites } from './landing-site.js';
+import { Reverts } from './reverts.js';
+
+@Module({
+  controllers: [IntegratorHandlers],
+  providers: [LandingQueue, LandingSites, Reverts, mirrorsProvider, sandboxProvider],
+})
+class IntegratorModule {}
+
+export const service: ServiceDefinition = { name: 'integrator', module: IntegratorModule };

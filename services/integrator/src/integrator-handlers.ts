@@ -1,0 +1,28 @@
+import { Answers, ReactsTo, type Prompt } from '@cadre/bus';
+import { IntegratorService, type FileRevertRequest } from '@cadre/contracts';
+import { awaitsLanding, issueAggregate } from '@cadre/domain';
+import { EventLog } from '@cadre/event-log';
+import { callOf } from '@cadre/platform';
+import { Controller } from '@nestjs/common';
+import { LandingQueue } from './landing-queue.js';
+import { Reverts } from './reverts.js';
+
+@Controller()
+export class IntegratorHandlers {
+  constructor(
+    private readonly log: EventLog,
+    private readonly queue: LandingQueue,
+    private readonly reverts: Reverts,
+  ) {}
+
+  @ReactsTo('issue')
+  async onIssue(prompt: Prompt): Promise<void> {
+    const issue = await this.log.load(issueAggregate, prompt);
+    if (awaitsLanding(issue)) this.queue.add(issue, prompt);
+  }
+
+  @Answers(IntegratorService.method.fileRevert)
+  async fileRevert(request: FileRevertRequest): Promise<{ id: string }> {
+    return { id: await this.reverts.file(request, callOf(request.origin)) };
+  }
+}

@@ -1,0 +1,166 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isOutage, Presence, type Prompt } from '@cadre/bus';
+import {
+  awaitsLanding,
+  finishLanding,
+  giveBackTurn,
+  issueAggregate,
+  messageOf,
+  repositoryAggregate,
+  takeTurn,
+  type Issue,
+} from '@cadre/domain';
+import { EventLog, repositoryRef } from '@cadre/event-log';
+import { Logger } from '@cadre/platform';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import pRetry from 'p-retry';
+import { Counter, Registry } from 'prom-client';
+import { landBatch, type LandingRecord } from './land-batch.js';
+import { LandingSites } from './landing-site.js';
+
+const LARGEST_BATCH = 32;
+const TURN_POLL_MS = 250;
+
+interface Waiting {
+  readonly prompt: Prompt;
+  /** Only changes for one source of one workspace share a check. */
+  readonly source: string;
+}
+
+/** One queue per repository. Whatever gathers while a batch is checked forms the next batch. */
+@Injectable()
+export class LandingQueue implements OnModuleDestroy {
+  private readonly queues = new Map<string, Map<string, Waiting>>();
+  private readonly draining = new Set<Promise<void>>();
+  private readonly stopping = new AbortController();
+  private readonly landings: Counter<'outcome'>;
+
+  constructor(
+    private readonly log: EventLog,
+    private readonly presence: Presence,
+    private readonly sites: LandingSites,
+    private readonly logger: Logger,
+    registry: Registry,
+  ) {
+    this.landings = new Counter({
+      name: 'cadre_landings_total',
+      help: 'Changes that left the landing queue.',
+      labelNames: ['outcome'],
+      registers: [registry],
+    });
+  }
+
+  add(issue: Issue, prompt: Prompt): void {
+    const idle = !this.queues.has(issue.repository);
+    const queue = this.queues.get(issue.repository) ?? new Map<string, Waiting>();
+    queue.set(`${issue.workspace}.${issue.id}`, {
+      prompt,
+      source: `${issue.workspace}.${issue.draft.source}`,
+    });
+    if (!idle) return;
+    this.queues.set(issue.repository, queue);
+    // Whatever an error leaves in the queue, the reconciler brings back.
+    const drained = this.drain(issue.repository, queue, prompt)
+      .catch(
+        (err: unknown) =>
+          this.stopping.signal.aborted ||
+          this.logger.error({ err }, 'landing stopped, and will be tried again'),
+      )
+      .then(() => void this.draining.delete(drained));
+    this.draining.add(drained);
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.stopping.abort();
+    await Promise.all(this.draining);
+  }
+
+  private async drain(
+    repository: string,
+    queue: Map<string, Waiting>,
+    prompt: Prompt,
+  ): Promise<void> {
+    const signal = AbortSignal.any([this.stopping.signal, this.presence.signal]);
+    const ref = repositoryRef(repository);
+    const { worker } = this.presence;
+    try {
+      while (queue.size > 0) {
+        signal.throwIfAborted();
+        const { lander = '' } = (await this.log.find(repositoryAggregate, ref)) ?? {};
+        const lost = lander !== '' && !(await this.presence.isAlive(lander)) ? lander : '';
+        const turn = await this.log.ensure(repositoryAggregate, ref, prompt, (current) =>
+          takeTurn(current, worker, lost),
+        );
+        if (turn.lander !== worker) {
+          await sleep(TURN_POLL_MS);
+          continue;
+        }
+        try {
+          await this.land(takeBatch(queue), signal);
+        } finally {
+          const giveBack = (): Promise<unknown> =>
+            this.log.ensure(repositoryAggregate, ref, prompt, (current) =>
+              giveBackTurn(current, worker),
+            );
+          // A turn that a live worker kept would hold up every other replica.
+          await pRetry(giveBack, {
+            retries: Infinity,
+            maxTimeout: 5_000,
+            shouldRetry: ({ error }) => isOutage(error) && !this.stopping.signal.aborted,
+          });
+        }
+      }
+    } finally {
+      this.queues.delete(repository);
+    }
+  }
+
+  private async land(prompts: Prompt[], signal: AbortSignal): Promise<void> {
+    const [prompt] = prompts;
+    const stillWaiting = async (): Promise<Issue[]> =>
+      (await Promise.all(prompts.map((each) => this.log.load(issueAggregate, each)))).filter(
+        (issue) => awaitsLanding(issue),
+      );
+    if (!prompt) return;
+    const workspace = await this.log.workspace(prompt.workspace);
+    const causeOf = (issue: Issue): Prompt => prompts.find(({ id }) => id === issue.id) ?? prompt;
+    const record: LandingRecord = {
+      decide: (issue, rule) => this.log.change(issueAggregate, issue, causeOf(issue), rule),
+      finish: async (issue, landing) => {
+        await record.decide(issue, (current) =>
+          finishLanding(current, workspace, issue.change?.digest ?? '', landing),
+        );
+        this.landings.inc({ outcome: landing.kind });
+      },
+    };
+
+    const attempt = async (): Promise<void> => {
+      for (let issues = await stillWaiting(); issues[0]; issues = await stillWaiting()) {
+        await landBatch(await this.sites.open(workspace, issues[0], signal), issues, record);
+      }
+    };
+    try {
+      await pRetry(attempt, { retries: 3, signal, shouldRetry: ({ error }) => isOutage(error) });
+    } catch (error) {
+      signal.throwIfAborted();
+      // An issue with an open intent may have landed, so it stays until the source can say.
+      const issues = await stillWaiting();
+      for (const issue of issues.filter(({ intents }) => intents.length === 0)) {
+        await record.finish(issue, {
+          kind: 'source_broken',
+          cause: `It could not be landed in ${issue.draft.source}: ${messageOf(error)}`,
+        });
+      }
+      throw error;
+    }
+  }
+}
+
+function takeBatch(queue: Map<string, Waiting>): Prompt[] {
+  const [oldest] = queue.values();
+  const batch = [...queue]
+    .filter(([, { source }]) => source === oldest?.source)
+    .slice(0, LARGEST_BATCH);
+  for (const [key] of batch) queue.delete(key);
+  return batch.map(([, { prompt }]) => prompt);
+}

@@ -1,0 +1,51 @@
+import { ReactsTo, type Prompt } from '@cadre/bus';
+import type { Fact } from '@cadre/contracts';
+import {
+  issueAggregate,
+  issueMessages,
+  messageAggregate,
+  planAggregate,
+  planMessages,
+  type Aggregate,
+  type Message,
+  type Stamp,
+} from '@cadre/domain';
+import { EventLog, factsOf, KeyedQueue } from '@cadre/event-log';
+import { Controller } from '@nestjs/common';
+
+/** Turns what happened into messages. Each has an id that follows from its commit, so it is posted once. */
+@Controller()
+export class ChatNotices {
+  /** A plan's messages are posted in the order of the log, so that its report comes last. */
+  private readonly byPlan = new KeyedQueue();
+
+  constructor(private readonly log: EventLog) {}
+
+  @ReactsTo('issue')
+  onIssue(prompt: Prompt): Promise<void> {
+    return this.post(issueAggregate, issueMessages, prompt);
+  }
+
+  @ReactsTo('plan')
+  onPlan(prompt: Prompt): Promise<void> {
+    return this.post(planAggregate, planMessages, prompt);
+  }
+
+  private async post<State extends Stamp>(
+    aggregate: Aggregate<State>,
+    messagesOf: (state: State, facts: Fact[]) => Message[],
+    prompt: Prompt,
+  ): Promise<void> {
+    const { workspace, commit } = prompt;
+    if (!commit) return;
+    await this.byPlan.run(`${workspace}.${commit.correlation}`, async () => {
+      const messages = messagesOf(await this.log.load(aggregate, prompt), factsOf(commit));
+      for (const [index, value] of messages.entries()) {
+        const ref = { workspace, id: `${prompt.id}-v${commit.version}-${index}` };
+        await this.log.ensure(messageAggregate, ref, prompt, ({ version }) =>
+          version === 0 ? [{ case: 'messagePosted', value }] : [],
+        );
+      }
+    });
+  }
+}

@@ -1,0 +1,10 @@
+import { RunsModule } from '@cadre/agents';
+import type { ServiceDefinition } from '@cadre/platform';
+import { Module } from '@nestjs/common';
+import { Orchestration } from './orchestration.js';
+import { PlannerHandlers } from './planner-handlers.js';
+
+@Module({ imports: [RunsModule], controllers: [PlannerHandlers], providers: [Orchestration] })
+class PlannerModule {}
+
+export const service: ServiceDefinition = { name: 'planner', module: PlannerModule };

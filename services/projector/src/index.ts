@@ -1,0 +1,9 @@
+import type { ServiceDefinition } from '@cadre/platform';
+import { Module } from '@nestjs/common';
+import { ReadModel } from './read-model.js';
+import { ReadModelQueries } from './read-model-queries.js';
+
+@Module({ controllers: [ReadModelQueries], providers: [ReadModel] })
+class ProjectorModule {}
+
+export const service: ServiceDefinition = { name: 'projector', module: ProjectorModule };

@@ -1,0 +1,81 @@
+import {
+  cancel,
+  fileIssue,
+  filingsOf,
+  ISSUE_PREFIX,
+  issueAggregate,
+  isPlanId,
+  markRouted,
+  mayCancel,
+  planAggregate,
+  Refusal,
+  settleDraft,
+  type Draft,
+  type Ref,
+} from '@cadre/domain';
+import { EventLog, KeyedQueue, type Cause } from '@cadre/event-log';
+import type { Call } from '@cadre/platform';
+import { Injectable } from '@nestjs/common';
+import { Workloads } from './workloads.js';
+
+/** Files the issues that users and plans ask for. */
+@Injectable()
+export class Filing {
+  private readonly plans = new KeyedQueue();
+
+  constructor(
+    private readonly log: EventLog,
+    private readonly workloads: Workloads,
+  ) {}
+
+  async file(name: string, asked: Draft, call: Call): Promise<string> {
+    const workspace = await this.log.workspace(name);
+    const draft = settleDraft(asked, workspace);
+    for (const id of draft.blockedBy) {
+      if (isPlanId(id))
+        throw new Refusal('invalid', `${id} is an epic: name its issues as the blockers`);
+      await this.log.load(issueAggregate, { workspace: name, id });
+    }
+    const workload = await this.workloads.forChoosing(draft, workspace);
+    const filing = {
+      draft,
+      reporter: call.actor,
+      requester: call.user,
+      chat: '',
+      plan: '',
+      epic: '',
+      reverts: '',
+    };
+    const { id } = await this.log.begin(
+      issueAggregate,
+      { workspace: name, prefix: ISSUE_PREFIX },
+      call,
+      (issue) => fileIssue(issue, filing, workspace, workload),
+    );
+    return id;
+  }
+
+  /** Files a plan's issues, and cancels them if the plan is cancelled. Any step may be repeated. */
+  carryOut(ref: Ref, cause: Cause): Promise<void> {
+    return this.plans.run(`${ref.workspace}.${ref.id}`, async () => {
+      const plan = await this.log.load(planAggregate, ref);
+      if (!plan.unrouted) return;
+      const workspace = await this.log.workspace(ref.workspace);
+      for (const { id, filing } of filingsOf(plan)) {
+        const workload = await this.workloads.forChoosing(filing.draft, workspace);
+        await this.log.ensure(issueAggregate, { workspace: ref.workspace, id }, cause, (issue) =>
+          fileIssue(issue, filing, workspace, workload),
+        );
+      }
+      // Dependants go first, so that none is told of a failed blocker on its way out.
+      for (const { id } of plan.cancelledBy ? filingsOf(plan).reverse() : []) {
+        await this.log.change(issueAggregate, { workspace: ref.workspace, id }, cause, (issue) =>
+          mayCancel(issue)
+            ? cancel(issue, plan.cancelledBy, `its epic ${plan.id} was cancelled`)
+            : [],
+        );
+      }
+      await this.log.change(planAggregate, ref, cause, (current) => markRouted(current, plan));
+    });
+  }
+}

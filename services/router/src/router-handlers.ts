@@ -1,0 +1,77 @@
+import { Answers, ReactsTo, type Prompt } from '@cadre/bus';
+import { inspectSource } from '@cadre/config';
+import {
+  RouterService,
+  type FileIssueRequest,
+  type InspectSourcesRequest,
+  type Plain,
+  type RouteIssueRequest,
+  type SourceFindings,
+} from '@cadre/contracts';
+import { isPlanId, messageOf, Refusal } from '@cadre/domain';
+import { factsOf } from '@cadre/event-log';
+import { Mirrors } from '@cadre/git';
+import { callOf } from '@cadre/platform';
+import { Controller } from '@nestjs/common';
+import PQueue from 'p-queue';
+import { Filing } from './filing.js';
+import { Routing } from './routing.js';
+
+@Controller()
+export class RouterHandlers {
+  constructor(
+    private readonly filing: Filing,
+    private readonly routing: Routing,
+    private readonly mirrors: Mirrors,
+  ) {}
+
+  @ReactsTo('issue')
+  onIssue(prompt: Prompt): Promise<void> {
+    return this.routing.route(prompt, prompt);
+  }
+
+  @ReactsTo('plan')
+  onPlan(prompt: Prompt): Promise<void> {
+    return this.filing.carryOut(prompt, prompt);
+  }
+
+  @ReactsTo('repository')
+  async onRepository(prompt: Prompt): Promise<void> {
+    const granted = (prompt.commit ? factsOf(prompt.commit) : []).filter(
+      (fact) => fact.case === 'leaseGranted',
+    );
+    await Promise.all(
+      granted.map(({ value }) =>
+        this.routing.route({ workspace: value.workspace, id: value.issue }, prompt),
+      ),
+    );
+  }
+
+  @Answers(RouterService.method.fileIssue)
+  async fileIssue({ workspace, draft, origin }: FileIssueRequest): Promise<{ id: string }> {
+    if (!draft) throw new Refusal('invalid', 'an issue needs a title');
+    return { id: await this.filing.file(workspace, draft, callOf(origin)) };
+  }
+
+  @Answers(RouterService.method.routeIssue)
+  routeIssue(request: RouteIssueRequest): Promise<void> {
+    const { cause } = callOf(request.origin);
+    return isPlanId(request.id)
+      ? this.filing.carryOut(request, { cause })
+      : this.routing.route(request, { cause });
+  }
+
+  @Answers(RouterService.method.inspectSources)
+  async inspectSources({
+    sources,
+  }: InspectSourcesRequest): Promise<{ findings: Plain<SourceFindings>[] }> {
+    const inspections = sources.map((source) => async () => {
+      try {
+        return await inspectSource(source, await this.mirrors.open(source));
+      } catch (error) {
+        throw new Refusal('invalid', `source ${source.name}: ${messageOf(error)}`);
+      }
+    });
+    return { findings: await new PQueue({ concurrency: 8 }).addAll(inspections) };
+  }
+}

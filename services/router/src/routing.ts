@@ -1,0 +1,82 @@
+import { Reason } from '@cadre/contracts';
+import {
+  findOwner,
+  followBlockers,
+  issueAggregate,
+  leaseOf,
+  linkDependant,
+  repositoryAggregate,
+  syncLease,
+  takeLease,
+  waitsFor,
+  waitsOnBlockers,
+  type Issue,
+  type Ref,
+} from '@cadre/domain';
+import { EventLog, repositoryRef, type Cause } from '@cadre/event-log';
+import { Injectable } from '@nestjs/common';
+import { Workloads } from './workloads.js';
+
+/** Takes an issue as far as its blockers, its owner and its lease allow. It works from state alone. */
+@Injectable()
+export class Routing {
+  constructor(
+    private readonly log: EventLog,
+    private readonly workloads: Workloads,
+  ) {}
+
+  async route(ref: Ref, cause: Cause): Promise<void> {
+    let issue = await this.followBlockers(await this.log.load(issueAggregate, ref), cause);
+    issue = await this.findOwner(issue, cause);
+    await this.syncLease(issue, cause);
+    for (const id of issue.dependants) {
+      await this.followBlockers(
+        await this.log.load(issueAggregate, { workspace: ref.workspace, id }),
+        cause,
+      );
+    }
+  }
+
+  /** The link is recorded in the blocker as its status is read, so no change of that status is missed. */
+  private async followBlockers(issue: Issue, cause: Cause): Promise<Issue> {
+    if (!waitsOnBlockers(issue)) return issue;
+    const blockers = await Promise.all(
+      issue.blockers.map((id) =>
+        this.log.change(issueAggregate, { workspace: issue.workspace, id }, cause, (blocker) =>
+          linkDependant(blocker, issue.id),
+        ),
+      ),
+    );
+    return this.log.change(issueAggregate, issue, cause, (current) =>
+      followBlockers(current, blockers),
+    );
+  }
+
+  private async findOwner(issue: Issue, cause: Cause): Promise<Issue> {
+    if (!waitsFor(issue, Reason.NO_OWNER)) return issue;
+    const workspace = await this.log.workspace(issue.workspace);
+    const workload = await this.workloads.forChoosing(
+      { assignee: '', source: issue.draft.source },
+      workspace,
+    );
+    return this.log.change(issueAggregate, issue, cause, (current) =>
+      findOwner(current, workspace, workload),
+    );
+  }
+
+  private async syncLease(issue: Issue, cause: Cause): Promise<void> {
+    if (issue.lease.ticket === 0 || issue.lease.stage === 'held') return;
+    const workspace = await this.log.workspace(issue.workspace);
+    const repository = await this.log.ensure(
+      repositoryAggregate,
+      repositoryRef(issue.repository),
+      cause,
+      (current) => syncLease(current, issue, workspace),
+    );
+    const lease = leaseOf(repository.held, issue);
+    if (lease)
+      await this.log.change(issueAggregate, issue, cause, (current) =>
+        takeLease(current, lease.ticket),
+      );
+  }
+}
