@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Transport } from '@connectrpc/connect';
-import { createGrpcTransport } from '@connectrpc/connect-node';
+import { createGrpcTransport, createGrpcWebTransport } from '@connectrpc/connect-node';
 import { WorkspaceService } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
 import pRetry from 'p-retry';
@@ -15,6 +15,12 @@ export interface CallSettings {
   idempotencyKey?: string;
 }
 
+interface Route {
+  wire: Transport;
+  header: Headers;
+  fail: (error: unknown) => never;
+}
+
 const CALL_TIMEOUT_MS = 60_000;
 const { applyConfig, createToken } = WorkspaceService.method;
 
@@ -23,40 +29,41 @@ export function cadreTransport(settings: CallSettings): Transport {
   const { workspace } = settings;
   const transports = new Map<string, Transport>();
 
-  async function route(): Promise<{ wire: Transport; address: string; header: Headers }> {
+  async function route(): Promise<Route> {
     const { address, token } = await settings.target();
-    const wire = transports.get(address) ?? transportTo(address);
+    const wire = transports.get(address) ?? (await transportTo(address));
     transports.set(address, wire);
-    return { wire, address, header: new Headers({ authorization: `Bearer ${token}` }) };
+    const fail = (error: unknown): never => {
+      const refusal = refusalOf(error, address);
+      if (isUnavailable(refusal)) transports.delete(address);
+      throw refusal;
+    };
+    return { wire, fail, header: new Headers({ authorization: `Bearer ${token}` }) };
   }
 
   return {
-    async unary(method, signal, _timeout, _header, input) {
-      const { wire, address, header } = await route();
+    unary(method, signal, _timeout, _header, input) {
       const idempotencyKey = settings.idempotencyKey ?? randomUUID();
       const request = { ...input, workspace, idempotencyKey };
       // Applying a config clones its sources, which takes as long as it takes.
       const timeout = method.name === applyConfig.name ? undefined : CALL_TIMEOUT_MS;
-      const attempt = (): ReturnType<
-        typeof wire.unary<typeof method.input, typeof method.output>
-      > =>
-        wire.unary(method, signal, timeout, header, request).catch((error: unknown) => {
-          throw refusalOf(error, address);
-        });
       // A repeat would make a second token, and nobody would know of the first.
       const retries = method.name === createToken.name ? 0 : 4;
-      return pRetry(attempt, {
-        retries,
-        minTimeout: 150,
-        shouldRetry: ({ error }) => isUnavailable(error),
-      });
+      return pRetry(
+        async () => {
+          const { wire, header, fail } = await route();
+          return wire.unary(method, signal, timeout, header, request).catch(fail);
+        },
+        {
+          retries,
+          minTimeout: 150,
+          shouldRetry: ({ error }) => isUnavailable(error),
+        },
+      );
     },
 
     async stream(method, signal, timeout, _header, input) {
-      const { wire, address, header } = await route();
-      const fail = (error: unknown): never => {
-        throw refusalOf(error, address);
-      };
+      const { wire, header, fail } = await route();
       const requests = mapped(input, (request) => ({ ...request, workspace }), fail);
       const response = await wire.stream(method, signal, timeout, header, requests).catch(fail);
       return { ...response, message: mapped(response.message, (message) => message, fail) };
@@ -64,12 +71,24 @@ export function cadreTransport(settings: CallSettings): Transport {
   };
 }
 
-function transportTo(address: string): Transport {
+async function transportTo(address: string): Promise<Transport> {
   const baseUrl = address.includes('://') ? address : `http://${address}`;
   if (!URL.canParse(baseUrl) || !/^https?:/i.test(baseUrl)) {
     throw new Refusal('invalid', `CADRE_URL is ${address}, which is neither a URL nor HOST:PORT`);
   }
-  return createGrpcTransport({ baseUrl });
+  // Without TLS the gateway has two ports, and a URL may name either.
+  const isWebPort = baseUrl === address && (await answersHttp1(baseUrl));
+  return isWebPort
+    ? createGrpcWebTransport({ baseUrl, httpVersion: '1.1' })
+    : createGrpcTransport({ baseUrl });
+}
+
+function answersHttp1(baseUrl: string): Promise<boolean> {
+  const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
+  return fetch(`${baseUrl}/healthz`, { signal, redirect: 'manual' }).then(
+    ({ ok }) => ok,
+    () => false,
+  );
 }
 
 async function* mapped<T>(

@@ -11,6 +11,7 @@ import {
   PlanStage,
   Reason,
   Status,
+  WorkspaceService,
 } from '@cadre/contracts';
 import { expect, test } from 'vitest';
 import { scriptedServer } from '../scripted-server.test-support.js';
@@ -68,6 +69,7 @@ test('ask --wait resumes a broken watch, shows its own steps once, and stops for
         plan: { id: 'p1', stage: PlanStage.UNDER_WAY, children: ['a1'], needsPerson },
       }),
     });
+    router.rpc(WorkspaceService.method.getWorkspace, () => ({}));
     router.rpc(IssueService.method.getIssue, () => ({
       issue: { id: 'a1', status: Status.IN_REVIEW, waiting: approval, next: 'cadre approve a1' },
     }));

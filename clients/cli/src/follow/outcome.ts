@@ -1,9 +1,17 @@
-import { type Issue, MessageKind, PlanStage, Status } from '@cadre/contracts';
+import { type Issue, MessageKind, type Plan, PlanStage, Reason, Status } from '@cadre/contracts';
 import type { Api } from '../api/api.js';
 import { EXIT, type ExitStatus } from '../exit-status.js';
 import type { Outcome } from '../views/plan.js';
 
-const CLOSED = [PlanStage.REPORTED, PlanStage.ANSWERED, PlanStage.FAILED, PlanStage.REFUSED];
+const { REPLY, NOTICE, REPORT } = MessageKind;
+
+/** The stages that end a request, and the kinds of message that say so. */
+const CLOSING: Partial<Record<PlanStage, MessageKind[]>> = {
+  [PlanStage.REPORTED]: [REPORT],
+  [PlanStage.ANSWERED]: [REPLY],
+  [PlanStage.FAILED]: [NOTICE],
+  [PlanStage.REFUSED]: [NOTICE],
+};
 
 /** How a wait for the issue ends, or undefined while it moves by itself. */
 export function issueExitStatus({ status, waiting }: Issue): ExitStatus | undefined {
@@ -20,27 +28,24 @@ export function outcomeExitStatus({ plan, closing }: Outcome): ExitStatus {
 /** Where a request came to rest, or undefined while it moves by itself. */
 export async function outcomeOf(api: Api, id: string): Promise<Outcome | undefined> {
   const plan = await api.plan(id);
-  if (CLOSED.includes(plan.stage)) {
+  const kinds = CLOSING[plan.stage];
+  if (kinds) {
     const { messages } = await api.chats.getChat({ id: plan.chat });
-    const last =
-      plan.stage === PlanStage.REPORTED
-        ? [MessageKind.REPORT]
-        : [MessageKind.REPLY, MessageKind.NOTICE];
-    const closing = messages.findLast(
-      (message) => message.plan === id && last.includes(message.kind),
-    );
+    const closing = messages.findLast((each) => each.plan === id && kinds.includes(each.kind));
     return closing && { plan, closing, waiting: [] };
   }
-  if (!plan.needsPerson) return undefined;
   if (plan.stage === PlanStage.AWAITING_APPROVAL) return { plan, waiting: [] };
 
-  // A plan learns of its issues' moves a moment after they happen, so they have the last word.
+  const paused = !plan.needsPerson && (await api.workspaces.getWorkspace({})).paused;
+  if (!plan.needsPerson && !paused) return undefined;
   const issues = await Promise.all(plan.children.map((child) => api.issue(child)));
-  const open = issues.filter(
-    (issue) => issue.status !== Status.DONE && issue.status !== Status.CANCELLED,
-  );
-  const isStalled = open.some((issue) => issueExitStatus(issue) === EXIT.waitsOnPerson);
-  return isStalled
-    ? { plan, waiting: open.filter((issue) => issue.waiting?.needsPerson) }
-    : undefined;
+  const waiting = issues.filter((issue) => issue.waiting?.needsPerson);
+  const isAtRest = paused ? !isBusy(plan, issues) : waiting.length > 0;
+  return isAtRest ? { plan, waiting, paused } : undefined;
+}
+
+/** A pause lets live runs and landings finish. */
+function isBusy(plan: Plan, issues: Issue[]): boolean {
+  const isRunning = [plan, ...issues].some(({ runs }) => runs.some(({ outcome }) => !outcome));
+  return isRunning || issues.some(({ waiting }) => waiting?.reason === Reason.LANDING);
 }

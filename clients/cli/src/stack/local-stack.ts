@@ -26,7 +26,7 @@ export interface LocalStack {
 }
 
 // These record the config. The others start afterwards, so that no work resumes under an old one.
-const FIRST: ServiceName[] = ['gateway', 'projector', 'integrator'];
+const FIRST: ServiceName[] = ['gateway', 'projector', 'router'];
 const LARGEST_LOG = 50 * 1024 * 1024;
 
 /** Starts the bus and the ten services on a workspace folder. A failure leaves nothing running. */

@@ -53,6 +53,7 @@ export interface Outcome {
   closing?: ChatMessage;
   /** Its issues that only a person can move. */
   waiting: Issue[];
+  paused?: boolean;
 }
 
 export const outcomeView: View<Outcome> = {
@@ -68,8 +69,9 @@ export const outcomeView: View<Outcome> = {
       waiting: waiting.map(issueJson),
     };
   },
-  text: ({ plan, closing, waiting }) => {
+  text: ({ plan, closing, waiting, paused }) => {
     if (closing) return chatMessageText(closing);
+    if (paused) return `${plan.id} waits while the workspace is paused. Next: cadre resume`;
     return paragraphs(...waiting.map((issue) => issueBrief.text(issue))) || planView.text(plan);
   },
 };
