@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ForgeAgent, type Report, type RunContext } from '@cadre/agents';
@@ -88,7 +88,8 @@ test('a review has a verdict, unless the change is too large to read', async () 
 test('a model that cannot be had or loaded is a plain failure, and the Forge carries on', async () => {
   const model = join(dir, 'broken.gguf');
   expect(await run(report, { model })).toMatchObject(failure('there is no model at'));
-  writeFileSync(model, 'GGUF and then nothing of use');
+  const { path } = await new ModelStore().pull(MODEL, { onProgress() {} });
+  writeFileSync(model, readFileSync(path).subarray(0, 5_000_000));
   expect(await run(report, { model })).toMatchObject(failure('cannot load the model'));
   expect((await run(report)).ending).toHaveProperty('report');
 });

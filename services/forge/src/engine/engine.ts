@@ -74,8 +74,8 @@ export class Engine implements AsyncDisposable {
     await loaded?.model[Symbol.asyncDispose]();
   }
 
+  /** The library is left to close itself at exit: after a failed load, its own `dispose` hangs. */
   async [Symbol.asyncDispose](): Promise<void> {
     await this.unload();
-    await this.llama.dispose();
   }
 }
