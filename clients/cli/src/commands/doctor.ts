@@ -58,7 +58,7 @@ export async function doctor(session: Session, sourceName: string | undefined): 
     for (const source of config?.sources ?? []) {
       await examine(`source ${source.name}`, async () => {
         const mirror = await mirrors.open(source);
-        return `${mirror.branch} at ${(await mirror.tip()).slice(0, 12)}`;
+        return `${mirror.branch} at ${(await mirror.tip()).slice(0, 10)}`;
       });
       if (config && source.name === sourceName) {
         await examine(`check ${source.name}`, () =>

@@ -34,7 +34,7 @@ interface Trial {
 const trialView: View<Trial> = {
   json: ({ outcome, ...rest }) => ({ ...(outcomeView.json(outcome) as object), ...rest }),
   text: ({ outcome, commits, repository, workspace }) =>
-    `\n${paragraphs(
+    paragraphs(
       outcomeView.text(outcome),
       commits.length > 0
         ? fields({
@@ -43,7 +43,7 @@ const trialView: View<Trial> = {
             Next: `${CADRE} init REPO, for a repository of your own`,
           })
         : `Nothing landed. To go on from here: ${CADRE} up --dir ${workspace}`,
-    )}`,
+    ),
 };
 
 /** One request on the sample repository, from plan to report. */

@@ -88,7 +88,7 @@ test('ask --wait resumes a broken watch, shows its own steps once, and stops for
 
   const { status, stdout, stderr } = await server.cadre('ask', 'Do it', '--wait');
   expect(resumedAfter.slice(0, 3)).toEqual([undefined, 7n, 9n]);
-  expect(stderr).toBe('Asked in chat c1.\na1  assigned to backend\n');
+  expect(stderr).toBe('Asked in chat c1.\na1          assigned to backend\n\n');
   expect([status, stdout]).toEqual([3, expect.stringContaining('cadre approve a1')]);
 });
 

@@ -50,6 +50,7 @@ export class Follower {
       done.abort();
       await Promise.all(watches);
       this.output.flush();
+      this.terminal.endNotes();
     }
   }
 

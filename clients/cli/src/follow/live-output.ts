@@ -2,8 +2,11 @@ import type { Plain, WatchOutputResponse } from '@cadre/contracts';
 import { indent } from '../terminal/layout.js';
 import { dim } from '../terminal/style.js';
 import type { Terminal } from '../terminal/terminal.js';
+import { margin } from '../views/step.js';
 
 const LONGEST_LINE = 2000;
+// An agent's report is for Cadre. The steps that follow say what came of it.
+const REPORT_LINES = /^⟦report⟧.*\n?/gm;
 
 /** Prints runs' output in whole lines, so that runs side by side do not cut into each other. */
 export class LiveOutput {
@@ -26,8 +29,9 @@ export class LiveOutput {
     this.terminal.clearStatus();
   }
 
-  private print(issue: string, text: string): void {
+  private print(issue: string, output: string): void {
+    const text = output.replace(REPORT_LINES, '');
     if (!text.trim()) return;
-    this.terminal.note((run) => dim(indent(run.text, `${run.issue}  │ `)), { issue, text });
+    this.terminal.note((run) => dim(indent(run.text, `${margin(run.issue)}│ `)), { issue, text });
   }
 }

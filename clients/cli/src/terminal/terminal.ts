@@ -22,6 +22,7 @@ const CLEAR_LINE = '\r\x1b[2K';
 /** Results go to standard output, and everything else to standard error. */
 export class Terminal {
   private hasStatus = false;
+  private hasNotes = false;
 
   constructor(
     private readonly options: { readonly json?: boolean },
@@ -65,7 +66,15 @@ export class Terminal {
 
   /** Progress, or an error. */
   note<T>(render: (value: T) => string, value: T): void {
-    this.write(this.stderr, render(withPlainText(value)));
+    const text = render(withPlainText(value));
+    this.hasNotes ||= text !== '';
+    this.write(this.stderr, text);
+  }
+
+  /** Sets any progress so far apart from what comes next. */
+  endNotes(): void {
+    if (this.hasNotes) this.stderr.write('\n');
+    this.hasNotes = false;
   }
 
   /** Exact bytes, for a pipe or a file. */

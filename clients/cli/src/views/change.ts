@@ -58,7 +58,7 @@ function fileRow({ path, previousPath, added, removed, binary }: FileChange): st
 export function checkText(check: CheckResult | undefined): string {
   if (!check) return yellow('unchecked');
   const result = check.passed ? green('passed') : red('failed');
-  return words(check.command, result, check.flaky && yellow('(flaky: it failed first)'));
+  return words(`\`${check.command}\``, result, check.flaky && yellow('(flaky: it failed first)'));
 }
 
 export function verdictText({ reviewer, verdict, advice }: Review): string {
@@ -82,7 +82,7 @@ export function riskText({ risk }: Issue): string {
 export function usageText(usage: Usage | undefined): string {
   if (!usage?.runs) return '';
   return facts(
-    usage.costUsd === undefined ? 'cost unknown' : `$${usage.costUsd.toFixed(2)}`,
+    usage.costUsd === undefined ? 'unknown' : `$${usage.costUsd.toFixed(2)}`,
     usage.tokens !== undefined && count(usage.tokens, 'token'),
     count(usage.runs, 'run'),
     prettyMs(usage.durationMs),

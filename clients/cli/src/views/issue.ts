@@ -92,8 +92,10 @@ function particulars(issue: Issue): Record<string, string> {
     'Blocked by': issue.blockedBy.join(', '),
     Labels: issue.labels.join(', '),
     Writes: issue.writePaths.join(', '),
-    Priority: issue.priority ? nameOf(Priority, issue.priority) : '',
-    Tier: issue.tier ? nameOf(Tier, issue.tier) : '',
+    Priority: [Priority.LOW, Priority.HIGH].includes(issue.priority)
+      ? nameOf(Priority, issue.priority)
+      : '',
+    Tier: issue.tier === Tier.PREMIUM ? 'premium' : '',
     Risk: riskText(issue),
     Check: issue.change ? checkText(issue.change.check) : issue.check,
     Approvers: issue.approvers.join(', '),

@@ -23,12 +23,17 @@ const DOING: Record<RunKind, string> = {
 };
 
 // Every issue passes through these on its way, so they are no news.
-const ROUTINE_WAITS = [Reason.LEASE, Reason.CAPACITY, Reason.REVIEW];
+const ROUTINE_WAITS = [Reason.LEASE, Reason.CAPACITY, Reason.REVIEW, Reason.APPROVAL];
+
+/** The id in front of a step. A plan's and its issues' ids take the same room. */
+export function margin(id: string): string {
+  return `${id.padEnd(10)}  `;
+}
 
 /** A line for each event of the commit that a person would want to hear of. */
 export function stepsText({ aggregateId, events }: Commit): string {
   const steps = events.map(stepOf).filter(Boolean);
-  return lines(...steps.map((step) => `${dim(aggregateId)}  ${step}`));
+  return lines(...steps.map((step) => `${dim(margin(aggregateId))}${step}`));
 }
 
 function stepOf({ kind: { case: name, value } }: Event): string {
@@ -63,7 +68,7 @@ function stepOf({ kind: { case: name, value } }: Event): string {
       return told(`${verb} by ${who(value.decision?.by ?? '')}`, value.decision?.reason ?? '');
     }
     case 'issueLanded':
-      return green(`landed as ${value.commit.slice(0, 12)}`);
+      return green(`landed as ${value.commit.slice(0, 10)}`);
     default:
       return '';
   }
@@ -74,7 +79,7 @@ function moveText({ status, waiting, note }: IssueMoved): string {
   if (status === Status.BLOCKED || status === Status.CANCELLED) {
     return told(facts(statusText(status), reasonText(waiting)), waiting?.detail || note);
   }
-  if (!waiting || ROUTINE_WAITS.includes(waiting.reason)) return '';
+  if (!waiting || (!waiting.needsPerson && ROUTINE_WAITS.includes(waiting.reason))) return '';
   return `waiting: ${reasonText(waiting)}`;
 }
 

@@ -116,5 +116,5 @@ test('output of runs side by side comes in whole lines, even with a sequence cut
     live.add({ issue: 'a1', text: '1mline\n' });
     live.flush();
   });
-  expect(output).toBe('b2  │ other\na1  │ one line\nb2  │ last\n');
+  expect(output).toBe('b2          │ other\na1          │ one line\nb2          │ last\n');
 });
