@@ -8,7 +8,12 @@ export class BlobStore {
   private constructor(private readonly store: ObjectStore) {}
 
   static async open(bus: Bus): Promise<BlobStore> {
-    return new BlobStore(await bus.jetStream.views.os('cadre-blobs', { replicas: bus.replicas }));
+    // The client also copies every enumerable option into the stream's config, where servers refuse this one.
+    const options = Object.defineProperty({}, 'replicas', {
+      value: bus.replicas,
+      enumerable: false,
+    });
+    return new BlobStore(await bus.jetStream.views.os('cadre-blobs', options));
   }
 
   /** Stores the content and gives its hash. Nothing is stored, and the hash is empty, for no content. */

@@ -1,0 +1,114 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { TestRepository, writeFiles, type TestFiles } from '@cadre/testing';
+import { execa } from 'execa';
+import { stringify } from 'yaml';
+
+export const CADRE = join(import.meta.dirname, '../../dist/cadre.js');
+const AGENT = join(import.meta.dirname, '../fixtures/agent.mjs');
+
+export const USUAL_TEAM = { ceo: 'ceo', reviewer: 'code-reviewer', dev: 'engineer' };
+
+/** A workspace folder in a scratch folder, used through the built CLI by the user `owner`. */
+export class TestWorkspace {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'cadre-test-')));
+  readonly dir = join(this.root, 'workspace');
+  readonly env: Record<string, string> = {
+    CADRE_USER: 'owner',
+    CADRE_URL: '',
+    CADRE_TOKEN: '',
+    NO_COLOR: '1',
+  };
+
+  repository(name: string, files?: TestFiles, options?: { branch: string }) {
+    return TestRepository.create(join(this.root, name), files, options);
+  }
+
+  /** Writes `cadre.yaml`, and a card for each id and role of the team. */
+  configure(settings: object, team: Record<string, string> = USUAL_TEAM) {
+    const runtimes = {
+      script: { type: 'command', command: [process.execPath, AGENT], env: ['AGENT_KEY'] },
+    };
+    const cards = Object.entries(team).map(([id, role]) => [
+      `team/${id}.md`,
+      `---\nrole: ${role}\nruntime: script\n---\n`,
+    ]);
+    rmSync(join(this.dir, 'team'), { recursive: true, force: true });
+    writeFiles(this.dir, {
+      'cadre.yaml': stringify({ workspace: 'test', approvers: [], runtimes, ...settings }),
+      ...Object.fromEntries(cards),
+    });
+  }
+
+  run(args: string[], env: Record<string, string> = {}) {
+    return execa(process.execPath, [CADRE, ...args], {
+      cwd: this.dir,
+      env: { ...this.env, ...env },
+      reject: false,
+      stdin: 'ignore',
+    });
+  }
+
+  /** The command's JSON. It must succeed, or stop only because it waits for a person. */
+  async json(...args: string[]) {
+    const { stdout, stderr, exitCode } = await this.run([...args, '--json']);
+    if (exitCode !== 0 && exitCode !== 3)
+      throw new Error(`cadre ${args[0]} exited with ${exitCode}: ${stderr}`);
+    return JSON.parse(stdout);
+  }
+
+  async create(title: string, body: string, ...flags: string[]): Promise<string> {
+    return (await this.json('issue', 'create', '--title', title, '--body', body, ...flags)).id;
+  }
+
+  /** The issue, once it is terminal or waits for a person. */
+  async settled(id: string) {
+    const { stdout, stderr } = await this.run(['issue', 'wait', id, '--json']);
+    if (!stdout) throw new Error(stderr);
+    return JSON.parse(stdout);
+  }
+
+  async messages(
+    chat: string,
+    kind: string,
+  ): Promise<{ text: string; issue: string; author: string }[]> {
+    return (await this.json('chat', 'show', chat)).messages.filter(
+      (message: { kind: string }) => message.kind === kind,
+    );
+  }
+
+  /** Starts `cadre up` and waits for its one line. */
+  async up() {
+    const server = this.run(['up', '--port', '0', '--grpc-port', '0']);
+    const line = await new Promise<string>((resolve, reject) => {
+      server.stdout.once('data', (data) => resolve(String(data)));
+      void server.then(({ stderr }) => reject(new Error(`cadre up ended: ${stderr}`)));
+    });
+    const [, url = '', grpc = ''] = /^ready (\S+) grpc (\S+)\n$/.exec(line) ?? [];
+    const stop = async (signal: NodeJS.Signals = 'SIGTERM') => {
+      server.kill(signal);
+      return server;
+    };
+    return { url, grpc, pid: server.pid, stop };
+  }
+
+  remove() {
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+export type Server = Awaited<ReturnType<TestWorkspace['up']>>;
+
+/** `blocked rejected`, or `done`. */
+export function standing({
+  status,
+  waiting,
+}: {
+  status: string;
+  waiting?: { reason: string } | null;
+}) {
+  return waiting ? `${status} ${waiting.reason}` : status;
+}
+
+export const PATIENTLY = { timeout: 60_000, interval: 200 };
