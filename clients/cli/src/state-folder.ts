@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 
 /** Where the server of a running `cadre up` listens. */
 export interface LocalServer {
@@ -17,6 +17,11 @@ export class StateFolder {
 
   path(...names: string[]): string {
     return join(this.dir, '.cadre', ...names);
+  }
+
+  /** A list of paths, as in a variable, with this folder in it. */
+  addedTo(paths: string | undefined): string {
+    return paths ? `${paths}${delimiter}${this.path()}` : this.path();
   }
 
   async create(): Promise<void> {

@@ -117,7 +117,7 @@ async function rehearse(
   { config, source, mirrors, scratch }: Rehearsal,
 ): ReturnType<Examination> {
   const mirror = await mirrors.open(source);
-  const output = new LiveOutput(terminal);
+  const output = new LiveOutput(terminal, false);
   await using job = await new LocalSandbox({
     dir: join(scratch, 'sandbox'),
     hidden: [state.path()],

@@ -11,13 +11,23 @@ export async function serve(session: Session, name: ServiceName): Promise<void> 
     if (!process.connected) process.exit(EXIT.failed);
     process.once('disconnect', () => process.exit(EXIT.failed));
   }
-  const dataDir = session.env.CADRE_DATA_DIR || session.state.path(name);
-  const settings = settingsFromEnv({ ...session.env, CADRE_DATA_DIR: dataDir });
-  if (!session.env.CADRE_DATA_DIR) await session.state.create();
+  const settings = settingsFromEnv({ ...session.env, ...(await defaultFolder(session, name)) });
 
   const service = await startService(await loadService(name), settings);
   const stopped = stopSignal();
   process.send?.('ready');
   await stopped;
   await inTime(service.stop());
+}
+
+async function defaultFolder(
+  { env, state }: Session,
+  name: ServiceName,
+): Promise<NodeJS.ProcessEnv> {
+  if (env.CADRE_DATA_DIR) return {};
+  await state.create();
+  return {
+    CADRE_DATA_DIR: state.path(name),
+    CADRE_HIDDEN_PATHS: state.addedTo(env.CADRE_HIDDEN_PATHS),
+  };
 }

@@ -1,6 +1,6 @@
+import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { excerpt } from './layout.js';
 import { plainText, spelledOut, withPlainText } from './plain-text.js';
 import { bold, dim, normal } from './style.js';
 
@@ -13,15 +13,17 @@ export interface View<T> {
 export interface Stream {
   write(data: string | Uint8Array): unknown;
   isTTY?: boolean;
-  columns?: number;
   hasColors?(): boolean;
 }
 
-const CLEAR_LINE = '\r\x1b[2K';
+const UP = '\x1b[A';
+const CLEAR_BELOW = '\x1b[J';
+const NO_WRAP = '\x1b[?7l';
+const WRAP = '\x1b[?7h';
 
 /** Results go to standard output, and everything else to standard error. */
 export class Terminal {
-  private hasStatus = false;
+  private statusLines = 0;
   private hasNotes = false;
 
   constructor(
@@ -35,11 +37,11 @@ export class Terminal {
   }
 
   get isInteractive(): boolean {
-    return this.hasScreen && process.stdin.isTTY;
+    return process.stdin.isTTY && this.stderr.isTTY === true;
   }
 
   get hasScreen(): boolean {
-    return this.stderr.isTTY === true;
+    return this.stderr.isTTY === true && process.env.TERM !== 'dumb';
   }
 
   get isPiped(): boolean {
@@ -82,33 +84,37 @@ export class Terminal {
     this.stdout.write(bytes);
   }
 
-  /** A line that the next output replaces. Without a screen it shows nothing. */
+  /** Lines that the next output replaces. Without a screen it shows nothing. */
   status(text: string): void {
     if (!this.hasScreen) return;
-    const line = excerpt(plainText(text), (this.stderr.columns || 80) - 3);
-    this.stderr.write(`${CLEAR_LINE}  ${painted(this.stderr, dim(line))}`);
-    this.hasStatus = true;
+    this.clearStatus();
+    const shown = plainText(text);
+    this.stderr.write(`${NO_WRAP}${painted(this.stderr, dim(shown))}${WRAP}`);
+    this.statusLines = shown.split('\n').length;
   }
 
   clearStatus(): void {
-    if (this.hasStatus) this.stderr.write(CLEAR_LINE);
-    this.hasStatus = false;
+    if (this.statusLines > 0)
+      this.stderr.write(`\r${UP.repeat(this.statusLines - 1)}${CLEAR_BELOW}`);
+    this.statusLines = 0;
   }
 
   /** Only "y" or "yes" is a yes. */
   async ask(question: string): Promise<boolean> {
     this.clearStatus();
     const prompt = createInterface({ input: process.stdin, output: process.stderr });
-    const closed = new Promise<string>((resolve) => prompt.once('close', () => resolve('')));
+    const closed = once(prompt, 'close').then(() => undefined);
     const asked = prompt.question(painted(this.stderr, `${bold(plainText(question))} [y/N] `));
     const answer = await Promise.race([closed, asked]);
     prompt.close();
-    return /^y(es)?$/i.test(answer.trim());
+    if (answer === undefined) this.stderr.write('\n');
+    return /^\s*y(es)?\s*$/i.test(answer ?? '');
   }
 
   private write(stream: Stream, text: string): void {
+    if (!text) return;
     this.clearStatus();
-    if (text) stream.write(`${painted(stream, text)}\n`);
+    stream.write(`${painted(stream, text)}\n`);
   }
 }
 

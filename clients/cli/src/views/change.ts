@@ -17,6 +17,8 @@ import { bold, cyan, dim, green, red, yellow } from '../terminal/style.js';
 import type { View } from '../terminal/terminal.js';
 import { who } from './waiting.js';
 
+const CHECK_LINES = 12;
+
 /** All that an approver weighs, except the diff. */
 export function decisionText(issue: Issue): string {
   const { change } = issue;
@@ -32,9 +34,15 @@ export function decisionText(issue: Issue): string {
       }),
     ),
     change && changeText(change),
-    section('Check', change && lines(checkText(change.check), indent(change.check?.output ?? ''))),
+    section('Check', change && lines(checkText(change.check), indent(checkOutput(issue)))),
     section('Reviews', lines(...issue.reviews.map(reviewText))),
   );
+}
+
+function checkOutput({ id, change }: Issue): string {
+  const output = (change?.check?.output ?? '').trim().split('\n');
+  const isCut = output.length > CHECK_LINES;
+  return lines(isCut && dim(`… all of it: cadre issue log ${id}`), ...output.slice(-CHECK_LINES));
 }
 
 export function changeText({ summary, files }: Change): string {

@@ -14,10 +14,8 @@ import { dim, green, red } from '../terminal/style.js';
 import { checkText, sizeText, verdictText } from './change.js';
 import { reasonText, statusText, who } from './waiting.js';
 
-const DOING: Record<RunKind, string> = {
-  [RunKind.UNSPECIFIED]: 'running',
+const DOING: Partial<Record<RunKind, string>> = {
   [RunKind.PLAN]: 'planning',
-  [RunKind.EXECUTE]: 'working',
   [RunKind.REVIEW]: 'reviewing',
   [RunKind.REPORT]: 'writing the report',
 };
@@ -40,7 +38,7 @@ function stepOf({ kind: { case: name, value } }: Event): string {
   switch (name) {
     case 'runClaimed':
       return words(
-        `${value.member} is ${DOING[value.kind]}`,
+        `${value.member} is ${DOING[value.kind] ?? 'working'}`,
         dim(`on ${value.runtime}${value.escalation ? ', escalated' : ''}`),
       );
     case 'runEnded':
