@@ -1,11 +1,16 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { TestRepository, writeFiles, type TestFiles } from '@cadre/testing';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
 
-export const CADRE = join(import.meta.dirname, '../../dist/cadre.js');
+export const CADRE = resolve(
+  import.meta.dirname,
+  '../..',
+  process.env.CADRE_TEST_BUILD ?? 'dist',
+  'cadre.js',
+);
 const AGENT = join(import.meta.dirname, '../fixtures/agent.mjs');
 
 export const USUAL_TEAM = { ceo: 'ceo', reviewer: 'code-reviewer', dev: 'engineer' };

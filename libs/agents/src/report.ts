@@ -4,9 +4,10 @@ import { z } from 'zod';
 export const REPORT_MARK = '⟦report⟧';
 
 const words = z.array(z.string()).nullish();
+const ids = z.union([z.array(z.string()), z.string()]).nullish();
 
-const plannedIssue = z.object({
-  key: z.union([z.string(), z.number().transform(String)]),
+export const plannedIssue = z.object({
+  key: z.union([z.string(), z.number()]),
   title: z.string(),
   body: z.string().default(''),
   source: z.string().nullish(),
@@ -14,23 +15,29 @@ const plannedIssue = z.object({
   labels: words,
   write_paths: words,
   check: z.string().nullish(),
-  blocked_by: z.array(z.union([z.string(), z.number().transform(String)])).nullish(),
+  blocked_by: z.array(z.union([z.string(), z.number()])).nullish(),
   priority: z.enum(['low', 'normal', 'high']).nullish(),
   tier: z.enum(['economy', 'premium']).nullish(),
   ready: z.boolean().nullish(),
+  for: ids,
 });
 
 // What a report says of files and tests is only a claim: the diff and the check are the facts.
-const report = z.object({
-  outcome: z.enum(['done', 'partial', 'blocked', 'failed', 'question']),
+export const reportSchema = z.object({
+  outcome: z.enum(['done', 'partial', 'blocked', 'failed', 'question', 'delegated', 'action']),
   summary: z.string().default(''),
   verdict: z.enum(['approve', 'request_changes']).nullish(),
   plan: z.object({ title: z.string().default(''), issues: z.array(plannedIssue) }).nullish(),
   files: z.array(z.unknown()).optional().catch(undefined),
   comment: z.string().nullish(),
+  delegate: z.array(z.object({ to: z.string(), brief: z.string() })).nullish(),
+  issues: z.array(plannedIssue).nullish(),
+  action: z.string().nullish(),
+  for: ids,
+  diary: z.boolean().nullish(),
 });
 
-export type Report = z.infer<typeof report>;
+export type Report = z.infer<typeof reportSchema>;
 export type PlannedIssue = z.infer<typeof plannedIssue>;
 
 /** Reads the last line of a run's output that starts with the mark. */
@@ -38,7 +45,7 @@ export function parseReport(output: string): { report: Report } | { failure: str
   const line = output.split(/\r\n?|\n/).findLast((text) => text.startsWith(REPORT_MARK));
   if (line === undefined) return { failure: `it printed no line that starts with ${REPORT_MARK}` };
   try {
-    const parsed = report.safeParse(JSON.parse(line.slice(REPORT_MARK.length)));
+    const parsed = reportSchema.safeParse(JSON.parse(line.slice(REPORT_MARK.length)));
     if (parsed.success) return { report: parsed.data };
     return { failure: `its report is not valid: ${z.prettifyError(parsed.error)}` };
   } catch (error) {

@@ -11,6 +11,7 @@ export * from './gen/cadre/v1/change_pb.js';
 export * from './gen/cadre/v1/chat_pb.js';
 export * from './gen/cadre/v1/chat_service_pb.js';
 export * from './gen/cadre/v1/commit_pb.js';
+export * from './gen/cadre/v1/delegation_pb.js';
 export * from './gen/cadre/v1/issue_events_pb.js';
 export * from './gen/cadre/v1/issue_pb.js';
 export * from './gen/cadre/v1/issue_service_pb.js';

@@ -87,7 +87,7 @@ export class Orchestration implements Trade<Plan, Reply> {
 function draftOf(issue: PlannedIssue): Draft {
   return {
     ...EMPTY_DRAFT,
-    key: issue.key,
+    key: String(issue.key),
     title: issue.title,
     body: issue.body,
     source: issue.source ?? '',
@@ -95,7 +95,7 @@ function draftOf(issue: PlannedIssue): Draft {
     labels: issue.labels ?? [],
     writePaths: issue.write_paths ?? [],
     check: issue.check ?? '',
-    blockedBy: issue.blocked_by ?? [],
+    blockedBy: (issue.blocked_by ?? []).map(String),
     priority: valueOf(Priority, issue.priority ?? '') ?? Priority.NORMAL,
     tier: valueOf(Tier, issue.tier ?? '') ?? Tier.ECONOMY,
     backlog: issue.ready === false,

@@ -28,4 +28,11 @@ export const DEFAULT_SETTINGS: Readonly<Plain<Config>> = {
   setupTimeoutMs: 20 * MINUTE,
   checkTimeoutMs: 30 * MINUTE,
   checkRetries: 1,
+  maxDelegationDepth: 3,
+  maxWaitingOn: 3,
+  runUsd: 10,
+  runTokens: 5_000_000,
+  epicUsd: 50,
+  monthUsd: 500,
+  actions: [],
 };
