@@ -3,6 +3,7 @@ import type { ForgeRuntime, Plain } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
 import type { Report } from '../report.js';
 import type { AgentRuntime, RunContext, RuntimeResult } from '../runtime-port.js';
+import { answerBriefs } from './answer-briefs.js';
 import { edit } from './edit/edit.js';
 import { ForgeQueue } from './forge-queue.js';
 import type { LocalModel } from './local-model.js';
@@ -39,6 +40,8 @@ function perform(model: LocalModel, { task, job, workbench }: RunContext): Promi
       return edit({ model, job, workbench }, task);
     case 'review':
       return review(model, task);
+    case 'brief':
+      return answerBriefs(model, task);
     case 'report':
       return summarise(model, task);
   }
