@@ -11,6 +11,9 @@ export interface Tools<Data> {
   prompt: string;
   data: Data;
   sleep(ms: number): Promise<void>;
+  /** Whether the test has given this signal. */
+  signalled(name: string): boolean;
+  until(signal: string): Promise<void>;
   exists(path: string): boolean;
   read(path: string): string;
   sh(command: string): string;
@@ -43,4 +46,20 @@ export function plans(...issues: object[]) {
     data: issues,
     plan: ({ data }) => ({ plan: { title: 'The plan', issues: data } }),
   });
+}
+
+/** An issue whose executor writes these files once the test gives the signal. */
+export function writesAfter(signal: string, files: Record<string, string>) {
+  return script({
+    data: { signal, files },
+    execute: async ({ data, write, until }) => {
+      await until(data.signal);
+      for (const [path, content] of Object.entries(data.files)) write(path, content);
+    },
+  });
+}
+
+/** An issue whose executor runs this shell command. */
+export function shell(command: string) {
+  return script({ data: command, execute: ({ data, sh }) => void sh(data) });
 }

@@ -1,17 +1,14 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { TestRepository, writeFiles, type TestFiles } from '@cadre/testing';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
+import { TestClient } from './client.js';
 
-export const CADRE = resolve(
-  import.meta.dirname,
-  '../..',
-  process.env.CADRE_TEST_BUILD ?? 'dist',
-  'cadre.js',
-);
-const AGENT = join(import.meta.dirname, '../fixtures/agent.mjs');
+const PROJECT = resolve(import.meta.dirname, '../..');
+export const CADRE = resolve(PROJECT, process.env.CADRE_TEST_BUILD ?? 'dist', 'cadre.js');
+const AGENT = join(PROJECT, 'tests/fixtures/agent.mjs');
 
 export const USUAL_TEAM = { ceo: 'ceo', reviewer: 'code-reviewer', dev: 'engineer' };
 
@@ -19,6 +16,8 @@ export const USUAL_TEAM = { ceo: 'ceo', reviewer: 'code-reviewer', dev: 'enginee
 export class TestWorkspace {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'cadre-test-')));
   readonly dir = join(this.root, 'workspace');
+  /** Agents see this folder, and so do the checks of a source that mounts it. */
+  readonly signals = join(this.root, 'signals');
   readonly env: Record<string, string> = {
     CADRE_USER: 'owner',
     CADRE_URL: '',
@@ -30,11 +29,18 @@ export class TestWorkspace {
     return TestRepository.create(join(this.root, name), files, options);
   }
 
+  /** Lets every agent go on that waits for this signal. */
+  signal(name: string) {
+    writeFiles(this.signals, { [name]: '' });
+  }
+
   /** Writes `cadre.yaml`, and a card for each id and role of the team. */
   configure(settings: object, team: Record<string, string> = USUAL_TEAM) {
+    const command = [process.execPath, AGENT, this.signals];
     const runtimes = {
-      script: { type: 'command', command: [process.execPath, AGENT], env: ['AGENT_KEY'] },
+      script: { type: 'command', command, env: ['AGENT_KEY'], mounts: [this.signals] },
     };
+    mkdirSync(this.signals, { recursive: true });
     const cards = Object.entries(team).map(([id, role]) => [
       `team/${id}.md`,
       `---\nrole: ${role}\nruntime: script\n---\n`,
@@ -95,7 +101,8 @@ export class TestWorkspace {
       server.kill(signal);
       return server;
     };
-    return { url, grpc, pid: server.pid, stop };
+    const token = readFileSync(join(this.dir, '.cadre/token'), 'utf8').trim();
+    return { url, grpc, token, api: new TestClient(grpc, token, 'test'), pid: server.pid, stop };
   }
 
   remove() {
