@@ -4,6 +4,7 @@ export * from './forge/forge-agent.js';
 export * from './forge/forge-queue.js';
 export * from './issue-facts.js';
 export { newest } from './prompts/sections.js';
+export { runtimeFor } from './runtime-for.js';
 export * from './relevant-files.js';
 export * from './runs/run-session.js';
 export * from './runs/run-supervisor.js';

@@ -25,6 +25,22 @@ export function count(min: number, max: number): z.ZodType<number> {
   );
 }
 
+export const hosts = z.array(lowerText).default([]);
+
+export const mounts = texts.default([]).describe('Paths shown read-only inside the sandbox.');
+
+export const variables = z
+  .record(
+    z.string(),
+    z.union([z.string(), z.number(), z.boolean()], { error: 'must be text' }).transform(String),
+  )
+  .default({});
+
+export const usd = z.preprocess(
+  (value) => (typeof value === 'string' && /^\d*\.?\d+$/.test(value) ? Number(value) : value),
+  z.number({ error: 'must be a number of dollars, such as 10 or 2.50' }).min(0),
+);
+
 export function duration(defaultMs: number): z.ZodType<number> {
   return text
     .regex(DURATION, { error: 'must be a time with its unit, such as 90s, 30m or 2h' })

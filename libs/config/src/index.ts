@@ -6,5 +6,6 @@ export {
   type InitResult,
 } from './init-workspace.js';
 export { inspectSource } from './inspect-source.js';
+export { installHint } from './runtime-presets.js';
 export { loadTeam } from './team-folder.js';
 export { loadWorkspaceFolder, type Workspace } from './workspace-folder.js';

@@ -6,7 +6,6 @@ import {
   locationOf,
   orchestratorOf,
   proposeCommands,
-  quoted,
   Refusal,
   repoProblem,
   staffing,
@@ -19,6 +18,7 @@ import { tmpdir } from 'node:os';
 import { basename, isAbsolute, join, relative, resolve } from 'node:path';
 import { writeStockCard, type Hire } from './hire-member.js';
 import { inspectSource, readTree } from './inspect-source.js';
+import { presetNamed } from './runtime-presets.js';
 import { starterFile } from './starter-file.js';
 import type { StockId } from './stock-members.js';
 import { readTeamFolder } from './team-folder.js';
@@ -48,13 +48,7 @@ export interface InitResult {
 export async function initWorkspace(options: InitOptions): Promise<InitResult> {
   const dir = resolve(options.dir);
   const user = canonicalUser(options.user);
-  const { runtime = 'forge' } = options;
-  if (runtime.toLowerCase() !== 'forge') {
-    throw new Refusal(
-      'invalid',
-      `init cannot set up the runtime ${quoted(runtime)} in this version; leave out --runtime, then add it to cadre.yaml`,
-    );
-  }
+  const preset = presetNamed(options.runtime ?? 'forge');
   const existing = await findSettingsFile(dir);
   if (existing)
     throw refusalAt(existing, 'exists already; add sources there, or pass another --dir');
@@ -72,14 +66,14 @@ export async function initWorkspace(options: InitOptions): Promise<InitResult> {
 
   const hired: Hire[] = [];
   for (const id of vacancies(sources, team.members))
-    hired.push(await writeStockCard(team, id, 'forge'));
+    hired.push(await writeStockCard(team, id, preset?.name ?? 'forge'));
   written.push(...hired.map(({ file }) => file));
 
   // Last, so that an interrupted init can be run again.
   const root = await realpath(dir);
   const name = slugOf(basename(root), 'workspace');
   const entries = sources.map((source) => ({ ...source, repo: relativeRepo(root, source.repo) }));
-  await write(join(dir, 'cadre.yaml'), starterFile(name, user, entries));
+  await write(join(dir, 'cadre.yaml'), starterFile(name, user, entries, preset));
   return { name, sources, hired, written };
 }
 

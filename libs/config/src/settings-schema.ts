@@ -9,21 +9,21 @@ import {
 } from '@cadre/domain';
 import { z } from 'zod';
 import {
-  closed,
   count,
   duration,
   enumWord,
   flag,
-  isMapping,
-  lowered,
+  hosts,
   lowerText,
-  respelled,
+  mounts,
   section,
   text,
   texts,
+  usd,
+  variables,
   word,
-  wordProblem,
 } from './field-types.js';
+import { runtime } from './runtime-schema.js';
 
 /** Text that one of the domain's rules accepts, in the spelling that the rule gives it. */
 function ruled(rule: (value: string) => string): z.ZodType<string> {
@@ -37,8 +37,6 @@ function ruled(rule: (value: string) => string): z.ZodType<string> {
 
 const approvers = z.array(ruled(canonicalApprover)).transform((list) => [...new Set(list)]);
 const globs = z.array(ruled(normaliseWritePath));
-const hosts = z.array(lowerText).default([]);
-const mounts = texts.default([]).describe('Paths shown read-only inside the sandbox.');
 
 const workspace = ruled((name) => {
   enforceWorkspaceName(name.toLowerCase());
@@ -56,13 +54,13 @@ const source = section(
     network: hosts.describe('Hosts that set-up may reach.'),
     check_network: hosts.describe('Hosts that checks may reach.'),
     secrets: texts.default([]).describe('Names of variables passed to set-up only.'),
-    env: z
-      .record(
-        z.string(),
-        z.union([z.string(), z.number(), z.boolean()], { error: 'must be text' }).transform(String),
-      )
-      .default({})
-      .describe('Variables for set-up, agents and checks. They are recorded, so keep secrets out.'),
+    env: variables.describe(
+      'Variables for set-up, agents and checks. They are recorded, so keep secrets out.',
+    ),
+    cache: z
+      .array(text.overwrite((path) => path.replace(/^~\/|\/+$/g, '')))
+      .default([])
+      .describe('Folders of the home, such as ~/.m2, that are kept from run to run.'),
     mounts,
     shared_paths: globs.prefault([...DEFAULT_SHARED_PATHS]).describe('Open to every issue.'),
     approvers: approvers.optional().describe("Added to the workspace's; [] replaces them."),
@@ -72,33 +70,19 @@ const source = section(
     concurrency: word(['write-paths', 'exclusive']).default('write-paths'),
     local_only: flag.default(false).describe('Every run that sees this source uses the Forge.'),
   },
-  ['image', 'cache'],
+  ['image'],
 );
 
-const forgeRuntime = closed({
-  type: z.literal('forge'),
-  model: text.default('').describe('hf:OWNER/REPO, hf:OWNER/REPO/FILE.gguf or a path.'),
-  verdicts: flag.default(false).describe('Its reviews count as verdicts rather than advice.'),
-});
-
-const commandRuntime = closed({
-  type: z.literal('command'),
-  command: z.array(z.string()).describe('The program and its arguments.'),
-  env: texts.default([]).describe('Names of the variables passed to it.'),
+const action = section({
+  source: text
+    .min(1, { error: 'is required' })
+    .describe('It runs on the landed tip of this source.'),
+  command: text.min(1, { error: 'is required' }),
+  secrets: texts.default([]).describe('Names of variables passed to it. No agent gets them.'),
   network: hosts.describe('Hosts that it may reach.'),
-  mounts,
+  approvers: approvers.optional().describe("Default: the workspace's."),
+  members: z.array(text).optional().describe("Who may ask for it. Default: the team's deployers."),
 });
-
-const runtime = z.preprocess(
-  (value) => {
-    const fields = respelled(value, (key) => key.toLowerCase());
-    return isMapping(fields) ? { ...fields, type: lowered(fields.type) } : fields;
-  },
-  z.discriminatedUnion('type', [forgeRuntime, commandRuntime], {
-    error: ({ input }) =>
-      isMapping(input) ? wordProblem(input.type, ['forge', 'command'], ['acp', 'api']) : undefined,
-  }),
-);
 
 const approverRule = section({
   paths: globs.default([]),
@@ -145,8 +129,26 @@ export const settingsSchema = section(
       check_timeout: duration(DEFAULTS.checkTimeoutMs),
       check_retries: count(0, 100).default(DEFAULTS.checkRetries),
     }).prefault({}),
+    delegation: section({
+      max_depth: count(1, 100).default(DEFAULTS.maxDelegationDepth),
+      max_waiting_on: count(1, 500).default(DEFAULTS.maxWaitingOn),
+    }).prefault({}),
+    budgets: section({
+      run: section({
+        usd: usd.default(DEFAULTS.runUsd),
+        tokens: count(1, 4_000_000_000).default(DEFAULTS.runTokens),
+      }).prefault({}),
+      epic: section({ usd: usd.default(DEFAULTS.epicUsd) }).prefault({}),
+      month: section({ usd: usd.default(DEFAULTS.monthUsd) }).prefault({}),
+    })
+      .prefault({})
+      .describe('Caps on the acp and api runtimes.'),
+    actions: z
+      .record(z.string(), action)
+      .default({})
+      .describe('Commands, such as a deploy, that a member may ask for.'),
   },
-  ['hosts', 'delegation', 'budgets', 'actions', 'access', 'notify'],
+  ['hosts', 'access', 'notify'],
 );
 
 export type Settings = z.output<typeof settingsSchema>;

@@ -1,6 +1,7 @@
 import { nameOf, SourceRole } from '@cadre/contracts';
 import type { ProposedCommands } from '@cadre/domain';
 import { stringify } from 'yaml';
+import type { RuntimePreset } from './runtime-presets.js';
 
 export interface StarterSource extends ProposedCommands {
   readonly name: string;
@@ -9,7 +10,12 @@ export interface StarterSource extends ProposedCommands {
 }
 
 /** The `cadre.yaml` that a new workspace starts with. */
-export function starterFile(name: string, user: string, sources: readonly StarterSource[]): string {
+export function starterFile(
+  name: string,
+  user: string,
+  sources: readonly StarterSource[],
+  preset?: RuntimePreset,
+): string {
   return `# Paths are relative to this folder. The team's cards are in team/.
 workspace: ${inline(name)}
 
@@ -29,6 +35,18 @@ runtimes:
   # The local model. To choose one, add model: hf:OWNER/REPO or a path.
   forge:
     type: forge
+${preset ? presetLines(preset) : ''}`;
+}
+
+function presetLines({ name, note, settings }: RuntimePreset): string {
+  const lines = Object.entries(settings).map(([key, value]) => `${key}: ${inline(value)}`);
+  return `  # ${note}
+  ${name}:
+    ${lines.join('\n    ')}
+
+# The local model tries an execution first. Remove this to give all work to ${name}.
+routing:
+  local: forge
 `;
 }
 

@@ -1,14 +1,19 @@
 import {
   RiskLevel,
   SourceRole,
+  type Action,
+  type CommandRuntime,
   type Config,
   type Member,
   type Plain,
   type Runtime,
   type Source,
 } from '@cadre/contracts';
+import { isDeployer } from '@cadre/domain';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { idOf } from './card.js';
+import { profileOf } from './runtime-presets.js';
 import type { Settings } from './settings-schema.js';
 import type { KeyPath } from './yaml-file.js';
 
@@ -21,10 +26,16 @@ const KEYS: Readonly<Partial<Record<keyof Plain<Config>, KeyPath>>> = {
   idleTimeoutMs: ['runs', 'idle_timeout'],
   setupTimeoutMs: ['runs', 'setup_timeout'],
   checkTimeoutMs: ['runs', 'check_timeout'],
+  maxDelegationDepth: ['delegation', 'max_depth'],
+  maxWaitingOn: ['delegation', 'max_waiting_on'],
+  runUsd: ['budgets', 'run', 'usd'],
+  runTokens: ['budgets', 'run', 'tokens'],
+  epicUsd: ['budgets', 'epic', 'usd'],
+  monthUsd: ['budgets', 'month', 'usd'],
 };
 
 export function toConfig(settings: Settings, members: Plain<Member>[], dir: string): Plain<Config> {
-  const { routing, risk, review, runs } = settings;
+  const { routing, risk, review, runs, delegation, budgets } = settings;
   const sources = Object.entries(settings.sources).map(([name, each]) => toSource(name, each, dir));
   const sourceNamed = (wanted: string): string =>
     sources.find(({ name }) => name.toLowerCase() === wanted.toLowerCase())?.name ?? wanted;
@@ -62,13 +73,29 @@ export function toConfig(settings: Settings, members: Plain<Member>[], dir: stri
     setupTimeoutMs: runs.setup_timeout,
     checkTimeoutMs: runs.check_timeout,
     checkRetries: runs.check_retries,
+    maxDelegationDepth: delegation.max_depth,
+    maxWaitingOn: delegation.max_waiting_on,
+    runUsd: budgets.run.usd,
+    runTokens: budgets.run.tokens,
+    epicUsd: budgets.epic.usd,
+    monthUsd: budgets.month.usd,
+    actions: Object.entries(settings.actions).map(([name, action]): Plain<Action> => ({
+      ...action,
+      name: name.toLowerCase(),
+      source: sourceNamed(action.source),
+      approvers: action.approvers ?? settings.approvers,
+      members: action.members?.map(idOf) ?? members.filter(isDeployer).map(({ id }) => id),
+    })),
   };
 }
 
 /** The way back: the keys in a file of a path in the config. */
 export function keysOf(path: KeyPath, settings: Settings): KeyPath {
   const [field, index, ...rest] = path.map(toKey);
-  if ((field === 'sources' || field === 'runtimes') && typeof index === 'number') {
+  if (
+    (field === 'sources' || field === 'runtimes' || field === 'actions') &&
+    typeof index === 'number'
+  ) {
     return [field, Object.keys(settings[field])[index] ?? '', ...rest];
   }
   return KEYS[path[0] as keyof typeof KEYS] ?? path.map(toKey);
@@ -106,6 +133,7 @@ function toSource(name: string, source: Settings['sources'][string], dir: string
     checkNetwork: source.check_network,
     secrets: source.secrets,
     env: source.env,
+    cache: source.cache,
     mounts: source.mounts.map((path) => pathAt(dir, path)),
     sharedPaths: source.shared_paths,
     approvers: source.approvers ?? [],
@@ -123,14 +151,42 @@ function toKind(runtime: Settings['runtimes'][string], dir: string): Plain<Runti
       const model = repoAt(dir, runtime.model.replace(/^hf:/i, 'hf:'));
       return { case: 'forge', value: { model, verdicts: runtime.verdicts } };
     }
-    case 'command': {
-      const { env, network } = runtime;
-      // The program starts in a run's checkout, where a relative path would mean something else.
-      const command = runtime.command.map((part) =>
-        /^(\.\.?|~)\//.test(part) ? pathAt(dir, part) : part,
-      );
-      const mounts = runtime.mounts.map((path) => pathAt(dir, path));
-      return { case: 'command', value: { command, env, network, mounts } };
+    case 'command':
+      return { case: 'command', value: toProgram(runtime, dir) };
+    case 'acp': {
+      const { variables, profile = profileOf(runtime.command) } = runtime;
+      return { case: 'acp', value: { ...toProgram(runtime, dir), profile, variables } };
     }
+    case 'api':
+      return {
+        case: 'api',
+        value: {
+          provider: runtime.provider,
+          baseUrl: runtime.base_url,
+          model: runtime.model,
+          apiKeyEnv:
+            runtime.api_key_env ?? (runtime.provider === 'anthropic' ? 'ANTHROPIC_API_KEY' : ''),
+          inputUsd: runtime.prices?.input,
+          outputUsd: runtime.prices?.output,
+          cachedInputUsd: runtime.prices?.cached_input,
+          contextTokens: runtime.context_tokens,
+          maxOutputTokens: runtime.max_output_tokens,
+          network: runtime.network,
+          mounts: runtime.mounts.map((path) => pathAt(dir, path)),
+        },
+      };
   }
+}
+
+function toProgram(
+  { command, env, network, mounts }: Plain<CommandRuntime>,
+  dir: string,
+): Plain<CommandRuntime> {
+  return {
+    // The program starts in a run's checkout, where a relative path would mean something else.
+    command: command.map((part) => (/^(\.\.?|~)\//.test(part) ? pathAt(dir, part) : part)),
+    env,
+    network,
+    mounts: mounts.map((path) => pathAt(dir, path)),
+  };
 }

@@ -1,5 +1,6 @@
 import { Autonomy, RiskLevel, SandboxMode, type Config, type Plain } from '@cadre/contracts';
 import { enforceLimit } from '../limits.js';
+import { actionProblems } from './action-problems.js';
 import { parseApprover, quoted } from './names.js';
 import {
   at,
@@ -10,11 +11,21 @@ import {
   type Check,
   type ConfigProblem,
 } from './problem.js';
+import { runtimeProblems } from './runtime-problems.js';
 import { sourceProblems } from './source-problems.js';
 import { unknownName } from './spelling.js';
-import { memberProblems, runtimeProblems } from './team-problems.js';
+import { memberProblems } from './team-problems.js';
 
-const COUNTS = ['maxReviewLevels', 'maxRounds', 'maxParallel', 'maxAttempts'] as const;
+const COUNTS = [
+  'maxReviewLevels',
+  'maxRounds',
+  'maxParallel',
+  'maxAttempts',
+  'maxDelegationDepth',
+  'maxWaitingOn',
+  'runTokens',
+] as const;
+const AMOUNTS = ['runUsd', 'epicUsd', 'monthUsd'] as const;
 const DURATIONS = [
   'remindAfterMs',
   'runTimeoutMs',
@@ -40,6 +51,7 @@ export function configProblems(config: Plain<Config>): ConfigProblem[] {
     ...memberProblems(config),
     ...each('approvers', config.approvers, approverProblem),
     ...ruleProblems(config, approverProblem),
+    ...actionProblems(config, approverProblem),
   ];
 }
 
@@ -49,6 +61,9 @@ function settingProblems(config: Plain<Config>): ConfigProblem[] {
     ...at('sandbox', enumProblem(SandboxMode, config.sandbox)),
     ...at('maxLocalRisk', enumProblem(RiskLevel, config.maxLocalRisk)),
     ...COUNTS.flatMap((field) => at(field, config[field] < 1 && 'must be at least 1')),
+    ...AMOUNTS.flatMap((field) =>
+      at(field, !(Number.isFinite(config[field]) && config[field] > 0) && 'must be more than 0'),
+    ),
     ...DURATIONS.flatMap((field) =>
       at(
         field,

@@ -54,11 +54,17 @@ export function sourceProblems(config: Plain<Config>, approverProblem: Check): C
       ...each('secrets', source.secrets, variableProblem),
       ...Object.keys(source.env).flatMap((name) => at('env', variableProblem(name))),
       ...each('mounts', source.mounts, mountProblem),
+      ...each('cache', source.cache, cacheProblem),
       ...each('sharedPaths', source.sharedPaths, globProblem),
       ...each('generated', source.generated, globProblem),
       ...each('approvers', source.approvers, approverProblem),
     ]),
   ];
+}
+
+function cacheProblem(path: string): string | undefined {
+  const unfit = path.split('/').some((part) => /^(\.{0,2}|~)$|\p{Cc}/u.test(part));
+  return unfit ? `${quoted(path)} is not a folder inside the home, such as ~/.m2` : undefined;
 }
 
 /** The config is kept in the log for good, so it may hold no credential, and no message repeats one. */

@@ -1,46 +1,10 @@
-import type { Config, Member, Plain, Runtime } from '@cadre/contracts';
+import type { Config, Member, Plain } from '@cadre/contracts';
 import { isOrchestrator, orchestratorOf, type Team } from '../team/index.js';
 import { quoted } from './names.js';
-import {
-  at,
-  each,
-  hostProblem,
-  idCheck,
-  mountProblem,
-  variableProblem,
-  type ConfigProblem,
-} from './problem.js';
+import { at, each, idCheck, type ConfigProblem } from './problem.js';
 import { unknownName } from './spelling.js';
 
 const LINE_LIMITS = { name: 100, title: 240, role: 100, owns: 240, never: 240 } as const;
-const HUB_MODEL = /^hf:[\w.-]+\/[\w.-]+(\/.+\.gguf)?$/i;
-
-export function runtimeProblems({ runtimes }: Plain<Config>): ConfigProblem[] {
-  const nameProblem = idCheck('runtime');
-  return each('runtimes', runtimes, ({ name, kind }) => [
-    ...at('name', nameProblem(name)),
-    ...kindProblems(kind),
-  ]);
-}
-
-function kindProblems(kind: Plain<Runtime>['kind']): ConfigProblem[] {
-  switch (kind.case) {
-    case 'forge': {
-      const { model } = kind.value;
-      const valid = model === '' || model.startsWith('/') || HUB_MODEL.test(model);
-      return at('model', !valid && 'must be hf:OWNER/REPO, hf:OWNER/REPO/FILE.gguf or a path');
-    }
-    case 'command':
-      return [
-        ...at('command', !kind.value.command[0] && 'name the program to run'),
-        ...each('env', kind.value.env, variableProblem),
-        ...each('network', kind.value.network, hostProblem),
-        ...each('mounts', kind.value.mounts, mountProblem),
-      ];
-    case undefined:
-      return at('type', 'must be forge or command');
-  }
-}
 
 export function memberProblems({ members, runtimes }: Plain<Config>): ConfigProblem[] {
   const idProblem = idCheck('member');
