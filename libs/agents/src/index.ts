@@ -1,9 +1,13 @@
 export * from './report.js';
 export type * from './runtime-port.js';
+export { edit } from './forge/edit/edit.js';
 export * from './forge/forge-agent.js';
+export type { Answer, LocalModel, Question } from './forge/local-model.js';
+export { review } from './forge/review.js';
 export * from './forge/forge-queue.js';
 export * from './issue-facts.js';
-export { newest } from './prompts/sections.js';
+export { promptFor, type PromptInput } from './prompts/prompt.js';
+export { newest } from './prompts/newest.js';
 export { runtimeFor } from './runtime-for.js';
 export * from './relevant-files.js';
 export * from './runs/run-session.js';

@@ -1,5 +1,5 @@
 import { CADRE, type Issue } from '@cadre/domain';
-import { newest } from './prompts/sections.js';
+import { newest } from './prompts/newest.js';
 import type { ExecuteTask } from './runtime-port.js';
 
 /** What any run is told of its issue. Cadre's own comments would only repeat the rest of the prompt. */
