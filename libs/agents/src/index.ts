@@ -14,3 +14,7 @@ export * from './runs/run-session.js';
 export * from './runs/run-supervisor.js';
 export * from './runs/runs-module.js';
 export type * from './runs/trade.js';
+export * from './delegating.js';
+export * from './drafts.js';
+export * from './tools/board-tools.js';
+export * from './tools/tool.js';

@@ -16,7 +16,15 @@ export const SERVICE_NAMES = [
 export type ServiceName = (typeof SERVICE_NAMES)[number];
 
 export type AggregateKind =
-  'workspace' | 'token' | 'chat' | 'message' | 'plan' | 'issue' | 'repository';
+  | 'workspace'
+  | 'token'
+  | 'chat'
+  | 'message'
+  | 'plan'
+  | 'issue'
+  | 'repository'
+  | 'session'
+  | 'ledger';
 
 /** Names an aggregate of a kind that the context gives. */
 export interface Ref {

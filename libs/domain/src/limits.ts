@@ -11,6 +11,8 @@ export const LIMITS = {
   'issues in a plan': { max: 200, text: '200' },
   'plan size': { max: 2 * MiB, text: '2 MiB' },
   'write paths': { max: 200, text: '200' },
+  'comments in a run': { max: 50, text: '50' },
+  'issues filed in a run': { max: 20, text: '20' },
   'idempotency key': { max: 200, text: '200 characters' },
   blockers: { max: 200, text: '200' },
   'labels, paths and check': { max: 64 * KiB, text: '64 KiB' },

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Ref } from '@cadre/domain';
+import { SESSION_PREFIX, type Ref } from '@cadre/domain';
 
 /** No letters that are taken for digits. */
 const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
@@ -18,4 +18,14 @@ export function shortId(prefix: string, seed: string): string {
 /** A repository belongs to no workspace, since several may share it. */
 export function repositoryRef(identity: string): Ref {
   return { workspace: '_', id: createHash('sha256').update(identity).digest('hex').slice(0, 32) };
+}
+
+/** A member's id may hold characters that a subject cannot. */
+export function sessionRef(workspace: string, member: string): Ref {
+  return {
+    workspace,
+    id: /^[a-z0-9-]{1,40}$/.test(member)
+      ? `${SESSION_PREFIX}-${member}`
+      : `${SESSION_PREFIX}-_${repositoryRef(member).id.slice(0, 12)}`,
+  };
 }

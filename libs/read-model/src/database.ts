@@ -5,6 +5,7 @@ import {
   DutyEntity,
   IssueEntity,
   MessageEntity,
+  RunEntity,
   SCHEMA_VERSION,
 } from './entities.js';
 
@@ -12,7 +13,7 @@ import {
 export async function openDatabase(dir: string): Promise<MikroORM> {
   const orm = await MikroORM.init({
     dbName: join(dir, `read-model-${SCHEMA_VERSION}.sqlite`),
-    entities: [CheckpointEntity, IssueEntity, MessageEntity, DutyEntity],
+    entities: [CheckpointEntity, IssueEntity, MessageEntity, DutyEntity, RunEntity],
     discovery: { disableDynamicFileAccess: true },
     // Only native reads and writes are used, so there is no identity map to share by mistake.
     allowGlobalContext: true,

@@ -39,9 +39,10 @@ export const IssueEntity = defineEntity({
 export const MessageEntity = defineEntity({
   name: 'Message',
   properties: (p) => ({
-    /** The workspace, and then a chat's id or `@` and a user's name. */
+    /** The workspace, and then a chat's id, `@` and a user's name, or `#diary`. */
     box: p.text().primary(),
     position: p.bigint('number').primary(),
+    time: p.bigint('number'),
     /** The API's `ChatMessage`, encoded. */
     view: p.blob(),
   }),
@@ -58,6 +59,24 @@ export const DutyEntity = defineEntity({
   indexes: [{ properties: ['service', 'dueAt'] }],
 });
 
+/** A run that has ended. */
+export const RunEntity = defineEntity({
+  name: 'Run',
+  properties: (p) => ({
+    position: p.bigint('number').primary(),
+    workspace: p.string(),
+    time: p.bigint('number'),
+    epic: p.string(),
+    member: p.string(),
+    runtime: p.string(),
+    tokens: p.bigint('number').nullable(),
+    cost: p.double().nullable(),
+    duration: p.bigint('number'),
+  }),
+  indexes: [{ properties: ['workspace', 'time'] }],
+});
+
+export type RunRow = InferEntity<typeof RunEntity>;
 export type IssueRow = InferEntity<typeof IssueEntity>;
 export type MessageRow = InferEntity<typeof MessageEntity>;
 export type DutyRow = InferEntity<typeof DutyEntity>;

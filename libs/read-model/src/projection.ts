@@ -2,9 +2,11 @@ import {
   childrenOf,
   issueAggregate,
   planAggregate,
+  sessionAggregate,
   type Aggregate,
   type Issue,
   type Plan,
+  type Session,
   type Stamp,
 } from '@cadre/domain';
 import { fold, replayTo, type CommitStore, type Folded, type StoredCommit } from '@cadre/event-log';
@@ -15,10 +17,12 @@ import {
   DutyEntity,
   IssueEntity,
   MessageEntity,
+  RunEntity,
   type DutyRow,
   type IssueRow,
+  type RunRow,
 } from './entities.js';
-import { aggregateKey, dutyRows, issueRow, messageRows } from './rows.js';
+import { aggregateKey, dutyRows, issueRow, messageRows, runRows } from './rows.js';
 import { epicView, isOnBoard, issueView } from './views.js';
 
 export interface Checkpoint {
@@ -52,11 +56,16 @@ export class Projection {
   async apply(batch: readonly StoredCommit[], checkpoint: Checkpoint): Promise<void> {
     const issues = new Map<string, Touched<Issue>>();
     const plans = new Map<string, Touched<Plan>>();
+    const sessions = new Map<string, Touched<Session>>();
+    const runs: RunRow[] = [];
     for (const stored of batch) {
-      if (stored.commit.aggregateKind === 'issue')
-        await this.touch(issues, issueAggregate, stored, () => true);
-      if (stored.commit.aggregateKind === 'plan')
-        await this.touch(plans, planAggregate, stored, isOnBoard);
+      const kind = stored.commit.aggregateKind;
+      if (kind === 'issue')
+        runs.push(...runRows(stored, await this.touch(issues, issueAggregate, stored)));
+      if (kind === 'plan')
+        runs.push(...runRows(stored, await this.touch(plans, planAggregate, stored, isOnBoard)));
+      if (kind === 'session')
+        runs.push(...runRows(stored, await this.touch(sessions, sessionAggregate, stored)));
     }
 
     const rows: IssueRow[] = [];
@@ -72,6 +81,8 @@ export class Projection {
       else gone.push(key);
       duties.push(...dutyRows(planAggregate, state));
     }
+    for (const { state } of sessions.values()) duties.push(...dutyRows(sessionAggregate, state));
+    const touched = [...issues.keys(), ...plans.keys(), ...sessions.keys()];
     const messages = batch.flatMap(({ position, commit }) => messageRows(position, commit));
 
     await this.orm.em.fork().transactional(async (em) => {
@@ -83,8 +94,8 @@ export class Projection {
           .merge(CHANGING)
           .execute('run');
       if (gone.length > 0) await em.nativeDelete(IssueEntity, { key: gone });
-      if (issues.size + plans.size > 0)
-        await em.nativeDelete(DutyEntity, { aggregate: [...issues.keys(), ...plans.keys()] });
+      if (touched.length > 0) await em.nativeDelete(DutyEntity, { aggregate: touched });
+      for (const part of inParts(runs)) await em.insertMany(RunEntity, part);
       for (const part of inParts(duties)) await em.insertMany(DutyEntity, part);
       for (const part of inParts(messages)) await em.insertMany(MessageEntity, part);
       if (
@@ -102,8 +113,8 @@ export class Projection {
     touched: Map<string, Touched<State>>,
     aggregate: Aggregate<State>,
     stored: StoredCommit,
-    isListed: (state: State) => boolean,
-  ): Promise<void> {
+    isListed: (state: State) => boolean = () => true,
+  ): Promise<State> {
     const { workspace, aggregateId: id, version } = stored.commit;
     const key = aggregateKey(aggregate.kind, { workspace, id });
     const known = this.folded.get(key) as Folded<State> | undefined;
@@ -118,6 +129,7 @@ export class Projection {
       state: next.state,
       position: earlier && isListed(earlier.state) ? earlier.position : stored.position,
     });
+    return next.state;
   }
 }
 

@@ -7,12 +7,23 @@ import {
   type Commit,
   type Issue as IssueView,
 } from '@cadre/contracts';
-import { asUser, type Aggregate, type Message, type Ref, type Stamp } from '@cadre/domain';
-import type { DutyRow, IssueRow, MessageRow } from './entities.js';
+import {
+  asUser,
+  usageOf,
+  type Aggregate,
+  type Message,
+  type Ref,
+  type RunHistory,
+  type Stamp,
+} from '@cadre/domain';
+import { factsOf, timeOf, type StoredCommit } from '@cadre/event-log';
+import type { DutyRow, IssueRow, MessageRow, RunRow } from './entities.js';
 
 export function aggregateKey(kind: string, { workspace, id }: Ref): string {
   return `${workspace}.${kind}.${id}`;
 }
+
+export const DIARY = '#diary';
 
 export function messageBox(workspace: string, { chat = '', to = '' }): string {
   return `${workspace}.${chat || `@${to}`}`;
@@ -47,11 +58,33 @@ export function dutyRows<State extends Stamp>(
   state: State,
 ): DutyRow[] {
   const key = aggregateKey(aggregate.kind, state);
-  return (aggregate.duties?.(state) ?? []).map(({ service, from = 0 }) => ({
+  const rows = (aggregate.duties?.(state) ?? []).map(({ service, from = 0 }) => ({
     aggregate: key,
     service,
     dueAt: Math.max(from, state.updatedAt),
   }));
+  return rows.filter((row) => row === rows.find(({ service }) => service === row.service));
+}
+
+/** A commit ends at most one run. */
+export function runRows({ position, commit }: StoredCommit, { runs }: RunHistory): RunRow[] {
+  const ended = factsOf(commit).find((fact) => fact.case === 'runEnded');
+  const run = runs.findLast(({ id }) => id === ended?.value.id);
+  if (!run) return [];
+  const { tokens = null, costUsd: cost = null, durationMs: duration } = usageOf([run]);
+  return [
+    {
+      position,
+      workspace: commit.workspace,
+      time: timeOf(commit),
+      epic: commit.correlation,
+      member: run.member,
+      runtime: run.runtime,
+      tokens,
+      cost,
+      duration,
+    },
+  ];
 }
 
 /** A request shows in its chat as soon as it is made. Everything else is posted by the notifier. */
@@ -64,8 +97,14 @@ export function messageRows(position: number, commit: Commit): MessageRow[] {
         create(ChatMessageSchema, { id, kind, author, text, issue, plan, time }),
       ),
     );
-    const boxes = [...(chat ? [{ chat }] : []), ...to.map((user) => ({ to: user }))];
-    return boxes.map((box) => ({ box: messageBox(workspace, box), position, view }));
+    const home = kind === MessageKind.DIARY ? DIARY : chat;
+    const boxes = [...(home ? [{ chat: home }] : []), ...to.map((user) => ({ to: user }))];
+    return boxes.map((box) => ({
+      box: messageBox(workspace, box),
+      position,
+      time: timeOf(commit),
+      view,
+    }));
   };
   return commit.events.flatMap(({ kind: { case: type, value } }) => {
     if (type === 'messagePosted') return rowsOf(value);

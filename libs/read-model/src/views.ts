@@ -4,12 +4,15 @@ import {
   IssueSchema,
   PlanSchema,
   Reason,
+  SessionSchema,
   type Issue as IssueView,
   type Plan as PlanView,
+  type Session as SessionView,
 } from '@cadre/contracts';
 import {
   asUser,
   childIds,
+  distinct,
   epicOf,
   epicStanding,
   isFinished,
@@ -21,6 +24,7 @@ import {
   type Child,
   type Issue,
   type Plan,
+  type Session,
 } from '@cadre/domain';
 
 /** An issue as the API shows it. */
@@ -42,7 +46,9 @@ export function issueView(issue: Issue): IssueView {
       ? ''
       : (live?.member ?? nextReviewer(issue) ?? (executing ? issue.assignee : '')),
     reporter: issue.reporter,
-    parent: issue.epic,
+    parent: issue.parent,
+    children: issue.adopted.map((child) => child.issue),
+    action: issue.action,
     chat: issue.chat,
     labels: draft.labels,
     writePaths: draft.writePaths,
@@ -115,5 +121,21 @@ export function planView(plan: Plan, children: readonly Child[]): PlanView {
     issues: [...plan.issues],
     children: childIds(plan),
     runs: [...plan.runs],
+  });
+}
+
+export function sessionView(member: string, session: Session | undefined): SessionView {
+  if (!session) return create(SessionSchema, { member });
+  const { live, held, delegation, runCount } = session;
+  const errands = held.flatMap((each) =>
+    each.errands.filter(({ end }) => !end).map(({ id }) => id),
+  );
+  return create(SessionSchema, {
+    member,
+    run: live?.id,
+    briefs: held.map(({ brief }) => brief),
+    waitingOn: [...delegation.pending],
+    errands: distinct(errands),
+    turns: runCount,
   });
 }

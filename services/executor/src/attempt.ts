@@ -1,9 +1,10 @@
 import {
+  delegatedIn,
   relevantFiles,
+  tool,
   type Performed,
   type Report,
   type RunSession,
-  type RuntimeResult,
   type Workbench,
 } from '@cadre/agents';
 import type { CheckResult, Plain } from '@cadre/contracts';
@@ -15,10 +16,14 @@ import {
   type Execution,
   type Issue,
 } from '@cadre/domain';
+import type { EventLog } from '@cadre/event-log';
+import type { Capture } from '@cadre/git';
 import { storeChange, type ChangeHome } from '@cadre/platform';
 import { describeFailedCheck, runCheck, setUp, type Job } from '@cadre/sandbox';
+import { z } from 'zod';
 
 export interface AttemptParts {
+  readonly log: EventLog;
   readonly issue: Issue;
   readonly source: ConnectedSource;
   readonly home: ChangeHome;
@@ -34,6 +39,12 @@ const RELEVANT_FILES = 20;
 /** Finds out what an execution really did. The report is a claim; the diff and the check are the facts. */
 export class Attempt {
   readonly workbench: Workbench;
+  readonly checkTool = tool(
+    'run_check',
+    'Runs the check that will judge your change, on your files as they are now.',
+    z.object({}),
+    () => this.checkAside(),
+  );
   private readonly mayWrite: (path: string) => boolean;
 
   constructor(private readonly parts: AttemptParts) {
@@ -60,30 +71,27 @@ export class Attempt {
     };
   }
 
-  async judge({ ending, model = '' }: RuntimeResult): Promise<Performed<Execution>> {
-    if ('failure' in ending) return { ending: failed(ending.failure) };
-    return {
-      ending: await this.endingOf(ending.report, model),
-      comment: ending.report.comment ?? undefined,
-    };
-  }
-
-  private async endingOf(
-    { outcome, summary, files: claimed = [] }: Report,
-    model: string,
-  ): Promise<Ending> {
+  async judge(report: Report): Promise<Ending> {
+    const { outcome, summary, files: claimed = [] } = report;
     if (outcome === 'blocked') return { kind: 'blocked', cause: summary };
-    if (outcome === 'partial' || outcome === 'failed')
+    if (outcome === 'partial' || outcome === 'failed' || outcome === 'action')
       return failed(`it reported ${outcome}: ${summary}`);
 
-    const { issue, home, session, job, base } = this.parts;
+    const { log, issue, home, session, job, base } = this.parts;
     const capture = await home.mirror.capture(base, await job.snapshot());
     const outside = changedPaths({ change: capture }).filter((path) => !this.mayWrite(path));
     if (outside.length > 0)
       return failed(
         `it changed ${listed(outside)}, outside its write paths (${listed(issue.draft.writePaths)})`,
       );
-    const authorship = { summary, author: session.run.member, model };
+    if (await this.holdsSecret(capture))
+      return failed('its change holds the value of a secret, so none of it was kept');
+    const authorship = { summary, author: session.run.member, model: session.model };
+    if (outcome === 'delegated')
+      return {
+        ...(await delegatedIn(report, log, issue)),
+        work: await storeChange(home, capture, authorship),
+      };
     if (outcome === 'question')
       return {
         kind: 'question',
@@ -119,6 +127,33 @@ export class Attempt {
     if (check.passed) return undefined;
     const remedy = 'Mend it and retry, or file an issue that names this check as its own.';
     return `The check of ${source.name} fails without this change too. ${remedy}\n${describeFailedCheck(check)}`;
+  }
+
+  private async holdsSecret({ diff, files, tree }: Capture): Promise<boolean> {
+    const { home, job } = this.parts;
+    const added =
+      Buffer.from(diff)
+        .toString()
+        .match(/(?<=^\+).*/gm) ?? [];
+    const binaries = await home.mirror.readFiles(
+      tree,
+      files.filter(({ binary }) => binary).map(({ path }) => path),
+    );
+    return [added.join('\n'), ...binaries.values()].some((text) => job.holdsSecret(text));
+  }
+
+  /** The agent is still running, so its files are checked in a job of their own, without its secrets or network. */
+  private async checkAside(): Promise<string> {
+    const { issue, source, home, session, job, base } = this.parts;
+    const { config } = session.workspace;
+    const command = issue.draft.check || source.check;
+    if (!command) return 'This issue has no check.';
+    const tree = await job.snapshot();
+    await using aside = await session.openJob({ source, mirror: home.mirror, commit: base, tree });
+    const setUpFailure = await setUp(aside, source, config);
+    if (setUpFailure) return `The check could not run: ${setUpFailure}`;
+    const check = await runCheck(aside, tree, command, source, { ...config, checkRetries: 0 });
+    return check.passed ? 'The check passes.' : `The check fails: ${describeFailedCheck(check)}`;
   }
 
   private async check(

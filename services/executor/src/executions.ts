@@ -1,4 +1,5 @@
 import {
+  BoardTools,
   issueFacts,
   type ExecuteTask,
   type Performed,
@@ -8,6 +9,7 @@ import {
 import { BlobStore, isOutage } from '@cadre/bus';
 import { RunKind } from '@cadre/contracts';
 import {
+  anchorOfIssue,
   awaitsExecution,
   claimExecution,
   finishExecution,
@@ -38,6 +40,7 @@ export class Executions implements Trade<Issue, Execution> {
     private readonly log: EventLog,
     private readonly mirrors: Mirrors,
     private readonly blobs: BlobStore,
+    private readonly board: BoardTools,
   ) {}
 
   owns(run: Claim): boolean {
@@ -46,6 +49,10 @@ export class Executions implements Trade<Issue, Execution> {
 
   priority(issue: Issue): number {
     return issue.draft.priority;
+  }
+
+  chatOf(issue: Issue): string {
+    return issue.chat;
   }
 
   async perform(issue: Issue, session: RunSession): Promise<Performed<Execution>> {
@@ -63,7 +70,7 @@ export class Executions implements Trade<Issue, Execution> {
       const start = await startingPoint(home, issue);
       const task: ExecuteTask = {
         kind: 'execute',
-        ...issueFacts(issue),
+        ...issueFacts(issue, session.run.member),
         feedback: [...issue.feedback],
         background: [
           ...(await blockersElsewhere(this.log, this.blobs, issue, session)),
@@ -79,7 +86,15 @@ export class Executions implements Trade<Issue, Execution> {
         commit: start.base,
         tree: start.tree,
       });
-      const attempt = new Attempt({ issue, source, home, session, job, base: start.base });
+      const attempt = new Attempt({
+        log: this.log,
+        issue,
+        source,
+        home,
+        session,
+        job,
+        base: start.base,
+      });
       const setUpFailure = await setUp(job, source, workspace.config);
       if (setUpFailure) {
         const cause = start.tree
@@ -90,7 +105,21 @@ export class Executions implements Trade<Issue, Execution> {
       }
 
       blame = 'failed';
-      return await attempt.judge(await session.ask(task, job, attempt.workbench));
+      const tools = [
+        ...this.board.reading(session, issue),
+        this.board.filing(session, anchorOfIssue(issue, workspace), issue),
+        attempt.checkTool,
+      ];
+      const said = await session.ask({
+        task,
+        job,
+        tools,
+        hasCheckout: true,
+        workbench: attempt.workbench,
+      });
+      return 'cause' in said
+        ? { ending: said }
+        : { ending: await attempt.judge(said), comment: said.comment ?? undefined };
     } catch (error) {
       if (!(error instanceof Refusal) || isOutage(error)) throw error;
       return { ending: { kind: blame, cause: error.message } };

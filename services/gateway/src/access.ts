@@ -17,6 +17,9 @@ const { VIEWER, CONTRIBUTOR, APPROVER, ADMIN } = AccessRole;
 export const LEAST_ROLE: Readonly<Record<string, AccessRole>> = {
   getWorkspace: VIEWER,
   listSources: VIEWER,
+  listSessions: VIEWER,
+  getDiary: VIEWER,
+  getUsage: VIEWER,
   getChat: VIEWER,
   getPlan: VIEWER,
   getIssue: VIEWER,

@@ -1,6 +1,7 @@
 import { create } from '@bufbuild/protobuf';
 import { Bus } from '@cadre/bus';
 import {
+  PlanStage,
   Reason,
   RouterService,
   RunOutcome,
@@ -13,8 +14,11 @@ import {
   childIds,
   isPlanId,
   issueAggregate,
+  isTerminal,
   leaseObstacles,
+  memberWithId,
   nextCommand,
+  pauseOf,
   planAggregate,
   repositoryAggregate,
   sourceNamed,
@@ -54,7 +58,16 @@ export class Board {
 
   async plan(ref: Ref): Promise<PlanView> {
     const plan = await this.log.load(planAggregate, ref);
-    return planView(plan, (await this.childrenOf(plan)).map(asChild));
+    const view = planView(plan, (await this.childrenOf(plan)).map(asChild));
+    if (plan.stage !== PlanStage.PLANNING || plan.live) return view;
+    // The orchestrator's delegates may have filed issues that wait for a person before there is a plan.
+    const errands = await Promise.all(
+      plan.adopted.map(({ issue }) => this.log.load(issueAggregate, { ...ref, id: issue })),
+    );
+    return {
+      ...view,
+      needsPerson: errands.some((errand) => errand.waiting?.needsPerson && !isTerminal(errand)),
+    };
   }
 
   /** An issue of a plan that has just been accepted may not be filed yet. */
@@ -69,13 +82,25 @@ export class Board {
     );
   }
 
-  /** Adds what an issue cannot know of itself: that its workspace is paused, and who has the lease. */
+  /** Adds what an issue cannot know of itself: that its workspace or runtime is paused, and who has the lease. */
   async explain(name: string, views: readonly IssueView[]): Promise<void> {
     const queued = views.filter((view) => waitsFor(view, Reason.LEASE) || awaitsRun(view));
     if (queued.length === 0) return;
     const workspace = await this.log.workspace(name);
-    for (const view of workspace.paused ? queued.filter(awaitsRun) : []) {
-      view.waiting = create(WaitingSchema, { reason: Reason.PAUSED, needsPerson: true });
+    for (const view of queued.filter(awaitsRun)) {
+      const pause = pauseOf(
+        workspace,
+        memberWithId(workspace, view.actor)?.runtime ?? '',
+        this.log.now(),
+      );
+      if (workspace.paused)
+        view.waiting = create(WaitingSchema, { reason: Reason.PAUSED, needsPerson: true });
+      else if (pause)
+        view.waiting = create(WaitingSchema, {
+          reason: Reason.RATE_LIMITED,
+          on: [pause.runtime],
+          detail: pause.cause,
+        });
       view.next = nextCommand(view.id, view);
     }
     const waiters = queued.filter((view) => waitsFor(view, Reason.LEASE));

@@ -1,13 +1,23 @@
 import { mirrorsProvider, sandboxProvider, type ServiceDefinition } from '@cadre/platform';
 import { Module } from '@nestjs/common';
+import { Actions } from './actions.js';
 import { IntegratorHandlers } from './integrator-handlers.js';
 import { LandingQueue } from './landing-queue.js';
 import { LandingSites } from './landing-site.js';
 import { Reverts } from './reverts.js';
+import { TurnKeeper } from './turn-keeper.js';
 
 @Module({
   controllers: [IntegratorHandlers],
-  providers: [LandingQueue, LandingSites, Reverts, mirrorsProvider, sandboxProvider],
+  providers: [
+    Actions,
+    TurnKeeper,
+    LandingQueue,
+    LandingSites,
+    Reverts,
+    mirrorsProvider,
+    sandboxProvider,
+  ],
 })
 class IntegratorModule {}
 

@@ -4,6 +4,7 @@ import { awaitsLanding, issueAggregate } from '@cadre/domain';
 import { EventLog } from '@cadre/event-log';
 import { callOf } from '@cadre/platform';
 import { Controller } from '@nestjs/common';
+import { Actions } from './actions.js';
 import { LandingQueue } from './landing-queue.js';
 import { Reverts } from './reverts.js';
 
@@ -12,13 +13,14 @@ export class IntegratorHandlers {
   constructor(
     private readonly log: EventLog,
     private readonly queue: LandingQueue,
+    private readonly actions: Actions,
     private readonly reverts: Reverts,
   ) {}
 
   @ReactsTo('issue')
   async onIssue(prompt: Prompt): Promise<void> {
     const issue = await this.log.load(issueAggregate, prompt);
-    if (awaitsLanding(issue)) this.queue.add(issue, prompt);
+    if (awaitsLanding(issue)) (issue.action ? this.actions : this.queue).add(issue, prompt);
   }
 
   @Answers(IntegratorService.method.fileRevert)

@@ -6,6 +6,10 @@ import {
   messageAggregate,
   planAggregate,
   planMessages,
+  sessionAggregate,
+  sessionMessages,
+  workspaceAggregate,
+  workspaceMessages,
   type Aggregate,
   type Message,
   type Stamp,
@@ -29,6 +33,16 @@ export class ChatNotices {
   @ReactsTo('plan')
   onPlan(prompt: Prompt): Promise<void> {
     return this.post(planAggregate, planMessages, prompt);
+  }
+
+  @ReactsTo('session')
+  onSession(prompt: Prompt): Promise<void> {
+    return this.post(sessionAggregate, sessionMessages, prompt);
+  }
+
+  @ReactsTo('workspace')
+  onWorkspace(prompt: Prompt): Promise<void> {
+    return this.post(workspaceAggregate, workspaceMessages, prompt);
   }
 
   private async post<State extends Stamp>(

@@ -1,36 +1,45 @@
 import {
+  BoardTools,
+  delegatedIn,
+  delegationFactsFor,
+  draftOf,
   newest,
   type Performed,
-  type PlannedIssue,
   type PlanTask,
+  type Report,
   type RunSession,
   type Task,
   type Trade,
 } from '@cadre/agents';
 import { Bus } from '@cadre/bus';
-import { Priority, ProjectorService, RunKind, Tier, valueOf } from '@cadre/contracts';
+import { ProjectorService, RunKind } from '@cadre/contracts';
 import {
+  anchorOfPlan,
   awaitsOrchestrator,
+  chooseSource,
   claimOrchestration,
-  EMPTY_DRAFT,
   finishOrchestration,
+  isForge,
   planAggregate,
-  type Draft,
+  requireSource,
+  type Orchestrated,
   type Plan,
-  type Reply,
   type Workspace,
 } from '@cadre/domain';
 import { EventLog } from '@cadre/event-log';
 import { Mirrors } from '@cadre/git';
 import { upToNow } from '@cadre/platform';
+import type { CheckoutSpec } from '@cadre/sandbox';
 import { Injectable } from '@nestjs/common';
+import { GroundworkGuard } from './groundwork-guard.js';
 import { mapSources } from './source-maps.js';
+import { SteeringTools } from './steering-tools.js';
 
 const REMEMBERED_MESSAGES = 100;
 
-/** The orchestrator's two runs: the plan and the report. Neither gets a checkout. */
+/** The orchestrator's two runs: the plan and the report. */
 @Injectable()
-export class Orchestration implements Trade<Plan, Reply> {
+export class Orchestration implements Trade<Plan, Orchestrated> {
   readonly aggregate = planAggregate;
   readonly isDue = awaitsOrchestrator;
   readonly claim = claimOrchestration;
@@ -40,25 +49,81 @@ export class Orchestration implements Trade<Plan, Reply> {
     private readonly bus: Bus,
     private readonly log: EventLog,
     private readonly mirrors: Mirrors,
+    private readonly board: BoardTools,
+    private readonly steering: SteeringTools,
   ) {}
 
   owns(): boolean {
     return true;
   }
 
-  async perform(plan: Plan, session: RunSession): Promise<Performed<Reply>> {
-    const task: Task =
-      session.run.kind === RunKind.PLAN
-        ? await this.planTask(plan, session.workspace)
-        : { kind: 'report', request: plan.request, facts: plan.facts };
-    await using job = await session.openJob();
-    const { ending } = await session.ask(task, job);
-    if ('failure' in ending) return { ending: { kind: 'failed', cause: ending.failure } };
-    const { outcome, summary, plan: proposal } = ending.report;
+  chatOf(plan: Plan): string {
+    return plan.chat;
+  }
+
+  async perform(plan: Plan, session: RunSession): Promise<Performed<Orchestrated>> {
+    const { workspace, run } = session;
+    const planning = run.kind === RunKind.PLAN;
+    const task: Task = {
+      ...(planning
+        ? await this.planTask(plan, workspace)
+        : { kind: 'report', request: plan.request, facts: plan.facts }),
+      ...delegationFactsFor(run.member, plan.delegation),
+    };
+    const guard = new GroundworkGuard(this.log, plan, session);
+    await guard.refresh();
+    const checkout =
+      guard.refusing || isForge(workspace, run.runtime)
+        ? undefined
+        : await this.checkoutFor(plan, workspace);
+    await using job = await session.openJob(checkout);
+    const tools = [
+      ...this.board.reading(session),
+      ...this.steering.of(plan, session),
+      ...(planning ? [] : [this.board.filing(session, anchorOfPlan(plan, workspace))]),
+    ];
+    const said = await session.ask({
+      task,
+      job,
+      tools,
+      guard,
+      hasCheckout: checkout !== undefined,
+    });
+    return { ending: 'cause' in said ? said : await this.endingOf(said, plan) };
+  }
+
+  private async endingOf(report: Report, plan: Plan): Promise<Performed<Orchestrated>['ending']> {
+    const { outcome, summary, plan: proposal } = report;
+    if (outcome === 'delegated') return delegatedIn(report, this.log, plan);
     if (outcome !== 'done' && outcome !== 'question')
-      return { ending: { kind: 'failed', cause: `it reported ${outcome}: ${summary}` } };
-    const issues = outcome === 'done' ? (proposal?.issues ?? []).map(draftOf) : [];
-    return { ending: { kind: 'replied', summary, title: proposal?.title ?? '', issues } };
+      return { kind: 'failed', cause: `it reported ${outcome}: ${summary}` };
+    return {
+      kind: 'replied',
+      summary,
+      title: proposal?.title ?? '',
+      issues: outcome === 'done' ? (proposal?.issues ?? []).map(draftOf) : [],
+    };
+  }
+
+  /** Until it has handed out work, the orchestrator may look at the source that the request is about. */
+  private async checkoutFor(
+    { request }: Plan,
+    workspace: Workspace,
+  ): Promise<CheckoutSpec | undefined> {
+    try {
+      const source = requireSource(
+        workspace,
+        chooseSource(
+          { source: '', title: request.slice(0, 2_000), labels: [] },
+          workspace.config.sources,
+        ).name,
+      );
+      const mirror = await this.mirrors.open(source);
+      return { source, mirror, commit: await mirror.tip() };
+    } catch {
+      // The source's map says why it cannot be read.
+      return undefined;
+    }
   }
 
   private async planTask(plan: Plan, workspace: Workspace): Promise<PlanTask> {
@@ -82,22 +147,4 @@ export class Orchestration implements Trade<Plan, Reply> {
       feedback: [...plan.feedback],
     };
   }
-}
-
-function draftOf(issue: PlannedIssue): Draft {
-  return {
-    ...EMPTY_DRAFT,
-    key: String(issue.key),
-    title: issue.title,
-    body: issue.body,
-    source: issue.source ?? '',
-    assignee: issue.assignee ?? '',
-    labels: issue.labels ?? [],
-    writePaths: issue.write_paths ?? [],
-    check: issue.check ?? '',
-    blockedBy: (issue.blocked_by ?? []).map(String),
-    priority: valueOf(Priority, issue.priority ?? '') ?? Priority.NORMAL,
-    tier: valueOf(Tier, issue.tier ?? '') ?? Tier.ECONOMY,
-    backlog: issue.ready === false,
-  };
 }

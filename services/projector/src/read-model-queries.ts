@@ -3,9 +3,11 @@ import { Answers } from '@cadre/bus';
 import {
   ProjectorService,
   type CountOpenIssuesRequest,
+  type FindDiaryRequest,
   type FindDueRequest,
   type FindIssuesRequest,
   type FindMessagesRequest,
+  type SumUsageRequest,
 } from '@cadre/contracts';
 import { Controller } from '@nestjs/common';
 import { ReadModel } from './read-model.js';
@@ -35,6 +37,16 @@ export class ReadModelQueries {
     return {
       messages: await (await this.readModel.asOf(after)).messages(workspace, { chat, to }, last),
     };
+  }
+
+  @Answers(method.findDiary)
+  async findDiary(request: FindDiaryRequest): Reply<'findDiary'> {
+    return { entries: await (await this.readModel.asOf(request.after)).diary(request) };
+  }
+
+  @Answers(method.sumUsage)
+  async sumUsage(request: SumUsageRequest): Reply<'sumUsage'> {
+    return { usage: await (await this.readModel.asOf(request.after)).usage(request) };
   }
 
   @Answers(method.countOpenIssues)

@@ -1,25 +1,29 @@
 import {
+  BoardTools,
+  delegatedIn,
   issueFacts,
   type Performed,
   type Report,
-  type ReviewTask,
   type RunSession,
+  type Task,
   type Trade,
 } from '@cadre/agents';
 import { BlobStore } from '@cadre/bus';
 import { RunKind, Verdict } from '@cadre/contracts';
 import {
+  anchorOfIssue,
   claimReview,
   clip,
   finishReview,
   issueAggregate,
   nextReviewer,
-  reviewPurpose,
   requireSource,
+  reviewPurpose,
   type Claim,
   type Issue,
   type Judgement,
 } from '@cadre/domain';
+import { EventLog } from '@cadre/event-log';
 import { Mirrors } from '@cadre/git';
 import { importChange } from '@cadre/platform';
 import { Injectable } from '@nestjs/common';
@@ -36,6 +40,8 @@ export class Reviews implements Trade<Issue, Judgement> {
   readonly finish = finishReview;
 
   constructor(
+    private readonly log: EventLog,
+    private readonly board: BoardTools,
     private readonly mirrors: Mirrors,
     private readonly blobs: BlobStore,
   ) {}
@@ -48,6 +54,10 @@ export class Reviews implements Trade<Issue, Judgement> {
     return nextReviewer(issue) !== undefined;
   }
 
+  chatOf(issue: Issue): string {
+    return issue.chat;
+  }
+
   async perform(issue: Issue, session: RunSession): Promise<Performed<Judgement>> {
     const { workspace, change } = issue;
     const source = requireSource(session.workspace, issue.draft.source);
@@ -56,10 +66,10 @@ export class Reviews implements Trade<Issue, Judgement> {
       { blobs: this.blobs, workspace, source: source.name, mirror },
       change,
     );
-    const task: ReviewTask = {
+    const task: Task = {
       kind: 'review',
       purpose: reviewPurpose(issue),
-      ...issueFacts(issue),
+      ...issueFacts(issue, session.run.member),
       feedback: issue.review.reminded ? [REMINDER] : [],
       author: change?.author || issue.assignee || issue.reporter,
       summary: change?.summary ?? '',
@@ -71,9 +81,17 @@ export class Reviews implements Trade<Issue, Judgement> {
       mirror,
       commit: imported?.commit ?? (await mirror.tip()),
     });
-    const { ending } = await session.ask(task, job);
-    if ('failure' in ending) return { ending: { kind: 'failed', cause: ending.failure } };
-    return { ending: judgementOf(ending.report), comment: ending.report.comment ?? undefined };
+    const tools = [
+      ...this.board.reading(session, issue),
+      this.board.filing(session, anchorOfIssue(issue, session.workspace)),
+    ];
+    const said = await session.ask({ task, job, tools, hasCheckout: true });
+    if ('cause' in said) return { ending: said };
+    return {
+      ending:
+        said.outcome === 'delegated' ? await delegatedIn(said, this.log, issue) : judgementOf(said),
+      comment: said.comment ?? undefined,
+    };
   }
 }
 

@@ -1,16 +1,24 @@
+import { createHash } from 'node:crypto';
 import {
+  adopt,
+  BY_A_PERSON,
   cancel,
+  chatAggregate,
+  fileAction,
   fileIssue,
   filingsOf,
+  heldForPlan,
+  isPlanId,
   ISSUE_PREFIX,
   issueAggregate,
-  isPlanId,
+  markHandedOut,
   markRouted,
   mayCancel,
   planAggregate,
   Refusal,
   settleDraft,
   type Draft,
+  type Filing as IssueFiling,
   type Ref,
 } from '@cadre/domain';
 import { EventLog, KeyedQueue, type Cause } from '@cadre/event-log';
@@ -37,15 +45,7 @@ export class Filing {
       await this.log.load(issueAggregate, { workspace: name, id });
     }
     const workload = await this.workloads.forChoosing(draft, workspace);
-    const filing = {
-      draft,
-      reporter: call.actor,
-      requester: call.user,
-      chat: '',
-      plan: '',
-      epic: '',
-      reverts: '',
-    };
+    const filing = { ...BY_A_PERSON, draft, reporter: call.actor, requester: call.user };
     const { id } = await this.log.begin(
       issueAggregate,
       { workspace: name, prefix: ISSUE_PREFIX },
@@ -55,12 +55,44 @@ export class Filing {
     return id;
   }
 
+  /** Files what a member asked for, and makes it a child of the work that it belongs to. */
+  async fileErrand(name: string, id: string, asked: IssueFiling, cause: Cause): Promise<void> {
+    const workspace = await this.log.workspace(name);
+    const at = (each: string): Ref => ({ workspace: name, id: each });
+    const filing = heldForPlan(
+      asked,
+      await this.log.find(planAggregate, at(asked.plan)),
+      workspace,
+    );
+    const workload = filing.action ? {} : await this.workloads.forChoosing(filing.draft, workspace);
+    await this.log.ensure(issueAggregate, at(id), cause, (issue) =>
+      filing.action
+        ? fileAction(issue, filing, workspace, sha256)
+        : fileIssue(issue, filing, workspace, workload),
+    );
+    const { plan, parent, draft } = filing;
+    if (plan)
+      await this.log.change(planAggregate, at(plan), cause, (current) =>
+        adopt(current, id, draft.title),
+      );
+    if (parent !== plan)
+      await this.log.change(issueAggregate, at(parent), cause, (current) =>
+        adopt(current, id, draft.title),
+      );
+  }
+
   /** Files a plan's issues, and cancels them if the plan is cancelled. Any step may be repeated. */
   carryOut(ref: Ref, cause: Cause): Promise<void> {
     return this.plans.run(`${ref.workspace}.${ref.id}`, async () => {
       const plan = await this.log.load(planAggregate, ref);
       if (!plan.unrouted) return;
       const workspace = await this.log.workspace(ref.workspace);
+      await this.log.change(
+        chatAggregate,
+        { workspace: ref.workspace, id: plan.chat },
+        cause,
+        markHandedOut,
+      );
       for (const { id, filing } of filingsOf(plan)) {
         const workload = await this.workloads.forChoosing(filing.draft, workspace);
         await this.log.ensure(issueAggregate, { workspace: ref.workspace, id }, cause, (issue) =>
@@ -68,7 +100,11 @@ export class Filing {
         );
       }
       // Dependants go first, so that none is told of a failed blocker on its way out.
-      for (const { id } of plan.cancelledBy ? filingsOf(plan).reverse() : []) {
+      const all = [
+        ...filingsOf(plan).map(({ id }) => id),
+        ...plan.adopted.map(({ issue }) => issue),
+      ];
+      for (const id of plan.cancelledBy ? all.reverse() : []) {
         await this.log.change(issueAggregate, { workspace: ref.workspace, id }, cause, (issue) =>
           mayCancel(issue)
             ? cancel(issue, plan.cancelledBy, `its epic ${plan.id} was cancelled`)
@@ -78,4 +114,8 @@ export class Filing {
       await this.log.change(planAggregate, ref, cause, (current) => markRouted(current, plan));
     });
   }
+}
+
+function sha256(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
 }

@@ -2,6 +2,7 @@ import { Answers, ReactsTo, type Prompt } from '@cadre/bus';
 import { inspectSource } from '@cadre/config';
 import {
   RouterService,
+  type FileErrandRequest,
   type FileIssueRequest,
   type InspectSourcesRequest,
   type Plain,
@@ -51,6 +52,13 @@ export class RouterHandlers {
   async fileIssue({ workspace, draft, origin }: FileIssueRequest): Promise<{ id: string }> {
     if (!draft) throw new Refusal('invalid', 'an issue needs a title');
     return { id: await this.filing.file(workspace, draft, callOf(origin)) };
+  }
+
+  @Answers(RouterService.method.fileErrand)
+  async fileErrand({ workspace, cause, errand }: FileErrandRequest): Promise<void> {
+    const draft = errand?.filing?.draft;
+    if (!errand?.filing || !draft) throw new Refusal('invalid', 'the request holds no issue');
+    await this.filing.fileErrand(workspace, errand.id, { ...errand.filing, draft }, { cause });
   }
 
   @Answers(RouterService.method.routeIssue)

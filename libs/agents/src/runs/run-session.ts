@@ -1,46 +1,79 @@
 import { publishOutput, type BlobStore, type Bus } from '@cadre/bus';
 import type { Plain, RunRecord } from '@cadre/contracts';
 import {
+  clip,
   LIMITS,
   memberWithId,
+  passedCap,
   runtimeNamed,
+  secretNames,
   type Claim,
+  type RunCap,
+  type Setback,
   type Stamp,
   type Workspace,
 } from '@cadre/domain';
 import type { CheckoutSpec, Job, Sandbox } from '@cadre/sandbox';
-import { CommandAgent } from '../command-agent.js';
-import { ForgeAgent } from '../forge/forge-agent.js';
 import { promptFor } from '../prompts/prompt.js';
-import type { AgentRuntime, RuntimeResult, Task, Workbench } from '../runtime-port.js';
+import type { Report } from '../report.js';
+import { runtimeFor } from '../runtime-for.js';
+import type { CadreTool, Guard, Outage, Spending, Task, Workbench } from '../runtime-port.js';
+import { ReportDesk } from '../tools/report-desk.js';
 
 export interface SessionOptions {
   readonly bus: Bus;
   readonly blobs: BlobStore;
   readonly sandbox: Sandbox;
   readonly workspace: Workspace;
-  /** The issue or plan, and the plan or lone issue that it belongs to. */
+  /** The issue, plan or member's session, and the plan or lone issue that it works for. */
   readonly subject: Stamp;
   readonly correlation: string;
   readonly run: Claim;
+  /** Absent for a runtime that spends nothing, or cannot say what it spends. */
+  readonly cap?: RunCap | undefined;
   readonly signal: AbortSignal;
 }
 
-const { max: OUTPUT_LIMIT, text: OUTPUT_LIMIT_TEXT } = LIMITS['agent output'];
+export interface Turn {
+  readonly task: Task;
+  readonly job: Job;
+  /** Beside `report` and `delegate`, which every run has. */
+  readonly tools: readonly CadreTool[];
+  /** False when the job is an empty folder. */
+  readonly hasCheckout: boolean;
+  readonly workbench?: Workbench;
+  readonly guard?: Guard;
+}
 
-/** One claimed run: its jobs, its member's turn, its output, and the record that it leaves. */
+const { max: OUTPUT_LIMIT, text: OUTPUT_LIMIT_TEXT } = LIMITS['agent output'];
+const GUIDELINES_CHARACTERS = 32_000;
+const UNGUARDED: Guard = {
+  refusing: false,
+  judge: () => Promise.resolve({ allowed: true, text: '' }),
+};
+
+/** One claimed run: its jobs, its member's turn, its output and spending, and the record that it leaves. */
 export class RunSession {
   readonly workspace: Workspace;
   readonly run: Claim;
+  readonly signal: AbortSignal;
+  spent: Spending = {};
+  model = '';
+  /** Set when the provider turned the run away. */
+  outage?: Outage;
+  /** Set, just before `signal` aborts, when the run passes its cap. */
+  overspent?: string | undefined;
+
+  private readonly stop = new AbortController();
   private readonly started = performance.now();
   private readonly transcript: string[] = [];
   private transcriptBytes = 0;
   private prompt = '';
-  private result?: RuntimeResult;
 
   constructor(private readonly options: SessionOptions) {
     this.workspace = options.workspace;
     this.run = options.run;
+    this.signal = AbortSignal.any([options.signal, this.stop.signal]);
   }
 
   /** Shows text to watchers, and keeps it. */
@@ -60,37 +93,87 @@ export class RunSession {
   };
 
   openJob(checkout?: CheckoutSpec): Promise<Job> {
-    const { sandbox, workspace, signal } = this.options;
-    return sandbox.open({
+    const { workspace, signal } = this;
+    return this.options.sandbox.open({
       mode: workspace.config.sandbox,
       workspace: workspace.workspace,
       checkout,
+      redacts: secretNames(workspace.config),
       signal,
       onOutput: this.say,
     });
   }
 
   /** Gives the member its turn. */
-  async ask(task: Task, job: Job, workbench?: Workbench): Promise<RuntimeResult> {
-    const { workspace, run, signal } = this.options;
+  async ask({
+    task,
+    job,
+    tools,
+    hasCheckout,
+    workbench,
+    guard = UNGUARDED,
+  }: Turn): Promise<Report | Setback> {
+    const { workspace, run, signal, say, meter } = this;
     const member = memberWithId(workspace, run.member);
-    const runtime = this.runtime();
+    const settings = runtimeNamed(workspace, run.runtime);
+    const runtime = settings && runtimeFor(settings, this.options.bus);
     if (!member || !runtime)
-      return { ending: { failure: `${run.member} has no runtime in the config` } };
-    this.prompt = promptFor(member, task);
-    const { runTimeoutMs: timeoutMs, idleTimeoutMs } = workspace.config;
-    this.result = await runtime.run({
+      return { kind: 'failed', cause: `${run.member} has no runtime in the config` };
+
+    const { members: team, runTimeoutMs: timeoutMs, idleTimeoutMs } = workspace.config;
+    const guidelines = clip(
+      (hasCheckout ? await job.readFile('AGENTS.md') : undefined) ?? '',
+      GUIDELINES_CHARACTERS,
+    );
+    const hasTools = settings.kind.case === 'acp' || settings.kind.case === 'api';
+    const prompt = (this.prompt = promptFor({
+      member,
+      team,
+      task,
+      guidelines,
+      hasTools,
+      guarded: guard.refusing,
+    }));
+    const desk = new ReportDesk(task.kind);
+    const conversation = [workspace.workspace, this.options.subject.id, run.member, task.kind].join(
+      '/',
+    );
+    const context = {
       member,
       task,
-      prompt: this.prompt,
+      prompt,
       job,
       workbench,
+      guard,
+      meter,
+      conversation,
       timeoutMs,
       idleTimeoutMs,
       signal,
-      say: this.say,
+      say,
+    };
+    const result = await runtime.run({
+      ...context,
+      tools: [...tools, ...desk.tools].map((each) => ({
+        ...each,
+        call: (input) => each.call(redacted(input, job)),
+      })),
+      reported: () => desk.report,
     });
-    return this.result;
+
+    const { ending, model = '', ...spent } = redacted(result, job);
+    this.model = model;
+    // The work is done and paid for by now, so a cap that its last words passed stops nothing.
+    this.spent = {
+      inputTokens: spent.inputTokens ?? this.spent.inputTokens,
+      outputTokens: spent.outputTokens ?? this.spent.outputTokens,
+      costUsd: spent.costUsd ?? this.spent.costUsd,
+    };
+    signal.throwIfAborted();
+    if ('failure' in ending) return { kind: 'failed', cause: ending.failure };
+    if ('report' in ending) return desk.complete(ending.report);
+    this.outage = ending.outage;
+    return { kind: 'interrupted', cause: ending.outage.cause };
   }
 
   /** Stores the prompt and the transcript, ahead of the event that names them. */
@@ -101,19 +184,27 @@ export class RunSession {
       blobs.put(subject.workspace, this.prompt),
       blobs.put(subject.workspace, this.transcript.join('')),
     ]);
-    const { model = '', inputTokens, outputTokens, costUsd } = this.result ?? {};
-    return { model, promptBlob, transcriptBlob, inputTokens, outputTokens, costUsd, durationMs };
+    const local = runtimeNamed(this.workspace, this.run.runtime)?.kind.case === 'forge';
+    return {
+      ...this.spent,
+      ...(local && { costUsd: 0 }),
+      model: this.model,
+      promptBlob,
+      transcriptBlob,
+      durationMs,
+    };
   }
 
-  private runtime(): AgentRuntime | undefined {
-    const kind = runtimeNamed(this.workspace, this.run.runtime)?.kind;
-    switch (kind?.case) {
-      case 'forge':
-        return new ForgeAgent(this.options.bus, kind.value);
-      case 'command':
-        return new CommandAgent(kind.value);
-      case undefined:
-        return undefined;
-    }
-  }
+  private readonly meter = (spent: Spending): void => {
+    this.spent = spent;
+    this.overspent ??= this.options.cap && passedCap(this.options.cap, spent);
+    if (this.overspent) this.stop.abort(new Error(this.overspent));
+  };
+}
+
+/** Every text that leaves a run is redacted here, whichever way it came. */
+function redacted<Value>(value: Value, job: Job): Value {
+  return JSON.parse(JSON.stringify(value), (_, part: unknown) =>
+    typeof part === 'string' ? job.redact(part) : part,
+  ) as Value;
 }

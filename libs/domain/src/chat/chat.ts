@@ -1,15 +1,26 @@
+import type { Fact } from '@cadre/contracts';
 import type { Aggregate, Stamp } from '../aggregate.js';
 
 /** A chat's messages are aggregates of their own, so that a chat never grows. */
 export interface Chat extends Stamp {
   readonly archived: boolean;
+  /** The orchestrator has handed out work here. */
+  readonly handedOut: boolean;
 }
 
 export const chatAggregate: Aggregate<Chat> = {
   kind: 'chat',
-  initial: (stamp) => ({ ...stamp, archived: false }),
-  evolve: (chat, fact) => (fact.case === 'chatArchived' ? { ...chat, archived: true } : chat),
+  initial: (stamp) => ({ ...stamp, archived: false, handedOut: false }),
+  evolve: (chat, fact) => ({
+    ...chat,
+    archived: chat.archived || fact.case === 'chatArchived',
+    handedOut: chat.handedOut || fact.case === 'workHandedOut',
+  }),
 };
+
+export function markHandedOut({ handedOut }: Chat): Fact[] {
+  return handedOut ? [] : [{ case: 'workHandedOut', value: {} }];
+}
 
 export interface PostedMessage extends Stamp {
   readonly correlation: string;
@@ -20,7 +31,7 @@ export const messageAggregate: Aggregate<PostedMessage> = {
   initial: (stamp) => ({ ...stamp, correlation: stamp.id }),
   evolve: (message, fact) =>
     fact.case === 'messagePosted'
-      ? { ...message, correlation: fact.value.plan || fact.value.issue }
+      ? { ...message, correlation: fact.value.plan || fact.value.issue || message.id }
       : message,
   correlation: (message) => message.correlation,
 };

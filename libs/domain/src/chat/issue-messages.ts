@@ -8,18 +8,17 @@ import {
   type MessagePosted,
   type Plain,
 } from '@cadre/contracts';
-import { bareName, CADRE } from '../actors.js';
+import { asMember, bareName, CADRE } from '../actors.js';
+import { reportsBeneath } from '../delegation/delegation.js';
 import type { Issue } from '../issue/issue.js';
 import { nextCommand } from '../issue/next-command.js';
 import { clip, listed } from '../text.js';
+import { diaryEntry } from './diary.js';
 
 export type Message = Plain<MessagePosted>;
 
-/** What people are told about a commit. It reads only parts of the issue that never change. */
-export function issueMessages(
-  issue: Pick<Issue, 'id' | 'draft' | 'chat' | 'plan' | 'epic'>,
-  facts: readonly Fact[],
-): Message[] {
+/** What people are told about a commit. `issue` may be newer than the commit, so the news comes from its facts. */
+export function issueMessages(issue: Issue, facts: readonly Fact[]): Message[] {
   const name = `${issue.id} "${issue.draft.title}"`;
   const notice = (text: string, to: string[] = []): Message[] => [
     {
@@ -38,7 +37,17 @@ export function issueMessages(
     switch (type) {
       case 'issueMoved': {
         const news = fact === lastMove ? newsOf(issue, value) : undefined;
-        return news ? notice(`${name} ${news}`) : [];
+        const isRoot = !issue.plan && !issue.parent;
+        const about = {
+          author: issue.assignee ? asMember(issue.assignee) : CADRE,
+          issue: issue.id,
+          plan: '',
+        };
+        const diary =
+          isRoot && value.status === Status.DONE
+            ? [diaryEntry(about, `${name}: ${value.note}`, reportsBeneath(issue))]
+            : [];
+        return [...(news ? notice(`${name} ${news}`) : []), ...diary];
       }
       case 'issueReturned':
         return notice(
@@ -61,13 +70,14 @@ export function issueMessages(
 }
 
 function newsOf(
-  { id, epic }: Pick<Issue, 'id' | 'epic'>,
+  { id, parent, generation }: Issue,
   { status, waiting, note }: Plain<IssueMoved>,
 ): string | undefined {
   if (status === Status.DONE) return `is done. ${note}`.trim();
   if (status === Status.CANCELLED) return `is cancelled. ${note}`;
   // An epic lists its backlog in its own notice, once nothing else moves.
-  if (!waiting?.needsPerson || (waiting.reason === Reason.BACKLOG && epic)) return undefined;
+  if (!waiting?.needsPerson || (waiting.reason === Reason.BACKLOG && parent && generation === 0))
+    return undefined;
   const what = status === Status.BLOCKED ? 'is blocked' : 'needs a person';
   const whom = waiting.reason === Reason.APPROVAL ? `It waits for ${listed(waiting.on)}. ` : '';
   return `${`${what} (${nameOf(Reason, waiting.reason)}). ${whom}${waiting.detail}`.trim()}\nNext: ${nextCommand(id, { status, waiting })}`;

@@ -1,27 +1,36 @@
 import { MessageKind, PlanStage, type Fact, type Plain, type PlanProposed } from '@cadre/contracts';
 import { asMember, CADRE } from '../actors.js';
+import { reportsBeneath } from '../delegation/delegation.js';
 import { childId, epicOf } from '../plan/plan-ids.js';
 import type { Plan } from '../plan/plan.js';
+import { diaryEntry } from './diary.js';
 import type { Message } from './issue-messages.js';
 
 /** What the chat is told about a commit of a plan. */
-export function planMessages(
-  plan: Pick<Plan, 'id' | 'chat' | 'issues'>,
-  facts: readonly Fact[],
-): Message[] {
+export function planMessages(plan: Plan, facts: readonly Fact[]): Message[] {
   const subject = epicOf(plan) || (plan.issues.length > 0 ? childId(plan.id, 0) : '');
   const message = (kind: MessageKind, author: string, text: string, issue = subject): Message[] => [
     { chat: plan.chat, kind, author, text, issue, plan: plan.id, to: [] },
   ];
+  const diary = ({ author, text }: { author: string; text: string }): Message[] => {
+    const beneath = [
+      ...reportsBeneath(plan),
+      ...Object.values(plan.children).flatMap((child) => child.reports),
+    ];
+    return [
+      diaryEntry({ author, issue: subject, plan: plan.id }, `${plan.title}\n${text}`, beneath),
+    ];
+  };
   return facts.flatMap(({ case: type, value }) => {
     switch (type) {
       case 'requestClosed':
-        return message(
-          value.stage === PlanStage.ANSWERED ? MessageKind.REPLY : MessageKind.NOTICE,
-          value.author,
-          value.text,
-          '',
-        );
+        if (value.stage !== PlanStage.ANSWERED)
+          return message(MessageKind.NOTICE, value.author, value.text, '');
+        // An answer is a unit of work only where members worked for it.
+        return [
+          ...message(MessageKind.REPLY, value.author, value.text, ''),
+          ...(plan.delegation.reports.length > 0 ? diary(value) : []),
+        ];
       case 'planProposed': {
         const proposal = describe(plan.id, value);
         if (facts.some((fact) => fact.case === 'planAccepted'))
@@ -39,7 +48,7 @@ export function planMessages(
       case 'planStalled':
         return value.text ? message(MessageKind.NOTICE, CADRE, value.text) : [];
       case 'reportWritten':
-        return message(MessageKind.REPORT, value.author, value.text);
+        return [...message(MessageKind.REPORT, value.author, value.text), ...diary(value)];
       default:
         return [];
     }

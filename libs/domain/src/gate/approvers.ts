@@ -19,6 +19,7 @@ export function approversAtFiling(draft: Draft, workspace: Workspace): string[] 
 /** The issue's own approvers, and those that the rules add for this change. */
 export function approversOfChange(issue: Issue, { config }: Workspace): string[] {
   const applies = ({ source, paths, minRisk }: Plain<ApproverRule>): boolean =>
+    !issue.action &&
     (source === '' || source === issue.draft.source) &&
     (changedPaths(issue).some(pathMatcher(paths)) ||
       (minRisk !== RiskLevel.UNSPECIFIED && issue.risk.level >= minRisk));

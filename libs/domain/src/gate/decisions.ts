@@ -4,7 +4,7 @@ import { asMember, asUser, bareName } from '../actors.js';
 import { canonicalApprover } from '../config/index.js';
 import { followSummons } from '../issue/comments.js';
 import { decideInTurn } from '../issue/evolve.js';
-import { waitsFor, type Issue } from '../issue/issue.js';
+import { hasNoExecutor, waitsFor, type Issue } from '../issue/issue.js';
 import { wait } from '../issue/moves.js';
 import { cancel, wrongState } from '../issue/steering.js';
 import { byteLength, enforceLimit } from '../limits.js';
@@ -75,7 +75,7 @@ export function decide(
   return decideInTurn(issue, [...settled, ...recorded], (next) => {
     if (verdict === Verdict.APPROVE)
       return decideInTurn(next, continueReview, (reviewed) => operateGate(reviewed, workspace));
-    return next.reverts
+    return hasNoExecutor(next)
       ? cancel(next, by, reason)
       : sendBack(next, { by, feedback: reason, freshRounds: true });
   });

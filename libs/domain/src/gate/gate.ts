@@ -66,7 +66,7 @@ function passOrWait(issue: Issue, workspace: Workspace): Fact[] {
     (approver) => !hasApproved(approver, issue.gate.decisions),
   );
   if (pending.length === 0) {
-    return changedPaths(issue).length > 0
+    return changedPaths(issue).length > 0 || issue.action
       ? wait(issue, Reason.LANDING)
       : [move(Status.DONE, issue.change?.summary)];
   }

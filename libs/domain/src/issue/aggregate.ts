@@ -1,16 +1,17 @@
 import { Reason, RunKind, type Fact } from '@cadre/contracts';
 import type { Aggregate, Duty, ServiceName } from '../aggregate.js';
 import { issueMessages } from '../chat/issue-messages.js';
+import { deliveryDuties } from '../delegation/delegation.js';
 import { evolveIssue } from './evolve.js';
-import { unfiledIssue, type Issue } from './issue.js';
+import { isTerminal, unfiledIssue, type Issue } from './issue.js';
 
 export const issueAggregate: Aggregate<Issue> = {
   kind: 'issue',
   initial: unfiledIssue,
   evolve: evolveIssue,
-  duties,
+  duties: (issue) => [...deliveryDuties(issue.delegation), ...duties(issue)],
   listeners,
-  correlation: (issue) => issue.plan || issue.id,
+  correlation: (issue) => issue.plan || issue.parent || issue.id,
 };
 
 /** Whose move it is. An issue that is nobody's waits for a person, a blocker or a lease. */
@@ -41,5 +42,8 @@ function listeners(issue: Issue, facts: readonly Fact[]): ServiceName[] {
   // While it holds its lease, nothing changes for its repository, its dependants or its plan.
   if (issue.lease.stage === 'held' || !facts.some((fact) => fact.case === 'issueMoved'))
     return services;
-  return issue.plan ? [...services, 'router', 'planner'] : [...services, 'router'];
+  services.push('router');
+  if (issue.plan) services.push('planner');
+  if (issue.serves.length > 0 && isTerminal(issue)) services.push('executor');
+  return services;
 }

@@ -1,5 +1,5 @@
 import { Reason, Status, type Fact } from '@cadre/contracts';
-import { asMember, isUser } from '../actors.js';
+import { asMember, bareName, isUser } from '../actors.js';
 import { byteLength, enforceLimit } from '../limits.js';
 import { findMentions } from '../mentions/index.js';
 import { Refusal } from '../refusal.js';
@@ -9,13 +9,13 @@ import { isLeadOrReviewer } from '../team/index.js';
 import { clip } from '../text.js';
 import { memberWithId, type Workspace } from '../workspace/workspace.js';
 import { decideInTurn } from './evolve.js';
-import { isFinished, waitsFor, type Issue } from './issue.js';
-import { block, enqueue } from './moves.js';
+import { hasNoExecutor, isFinished, waitsFor, type Issue } from './issue.js';
+import { block, enqueue, move } from './moves.js';
 
 const SETTLED: Fact = { case: 'summonsSettled', value: {} };
 const MENTIONED_USERS = 50;
 
-/** A user's comment answers an open question, and its mention makes a member the next to act. */
+/** A mention makes a member the next to act, and a user's comment answers an open question. */
 export function comment(issue: Issue, workspace: Workspace, author: string, text: string): Fact[] {
   if (text.trim() === '') throw new Refusal('invalid', 'a comment needs some text');
   enforceLimit('comment', byteLength(text));
@@ -23,7 +23,8 @@ export function comment(issue: Issue, workspace: Workspace, author: string, text
     issue,
     post(issue, workspace, author, text),
     (next) => {
-      if (!waitsFor(next, Reason.QUESTION)) return [];
+      if (!waitsFor(next, Reason.QUESTION) || !isUser(author)) return [];
+      if (next.action) return [move(Status.DONE, `Its outcome, from ${bareName(author)}: ${text}`)];
       return next.status === Status.IN_REVIEW ? continueReview(next) : enqueue(next);
     },
     (next) => followSummons(next, workspace),
@@ -54,7 +55,8 @@ function post(issue: Issue, workspace: Workspace, author: string, text: string):
   );
   // A member never overrules the person who has already said who is next.
   const overrules = !isUser(author) && isUser(issue.summons?.by ?? '');
-  if (!member || overrules || isFinished(issue) || issue.intents.length > 0) return [added];
+  if (!member || overrules || isFinished(issue) || issue.action || issue.intents.length > 0)
+    return [added];
   const takesOver =
     !isPastExecution(issue) && (member.id === issue.assignee || !isLeadOrReviewer(member));
   return [added, { case: 'memberSummoned', value: { member: member.id, by: author, takesOver } }];
@@ -64,7 +66,7 @@ function isPastExecution(issue: Issue): boolean {
   const blockedOnItsWayIn =
     issue.status === Status.BLOCKED &&
     (issue.gate.required !== undefined || waitsFor(issue, Reason.REJECTED));
-  return issue.status === Status.IN_REVIEW || blockedOnItsWayIn || issue.reverts !== '';
+  return issue.status === Status.IN_REVIEW || blockedOnItsWayIn || hasNoExecutor(issue);
 }
 
 /** Acts on a summons once no run is live. One that is left standing is answered in a run of its own. */

@@ -11,11 +11,12 @@ import {
 } from '@cadre/contracts';
 import { bareName, CADRE, isUser } from '../actors.js';
 import { inTurn } from '../aggregate.js';
+import { evolveDelegation } from '../delegation/delegation.js';
 import { evolveGate } from '../gate/evolve-gate.js';
 import { evolveReview } from '../review/evolve-review.js';
 import { evolveRuns } from '../runs/run-history.js';
 import { clip, distinct } from '../text.js';
-import { EMPTY_DRAFT, isTerminal, type Issue } from './issue.js';
+import { EMPTY_DRAFT, isTerminal, waitsFor, type Issue } from './issue.js';
 
 /** Makes one decision about an issue out of several rules. */
 export const decideInTurn = inTurn(evolveIssue);
@@ -24,23 +25,16 @@ export function evolveIssue(issue: Issue, fact: Fact): Issue {
   const next = evolveWork(issue, fact);
   const review = evolveReview(issue.review, fact);
   const gate = evolveGate(issue, fact);
-  return review === issue.review && gate === issue.gate ? next : { ...next, review, gate };
+  const delegation = evolveDelegation(issue.delegation, fact);
+  return { ...next, review, gate, delegation };
 }
 
 function evolveWork(issue: Issue, fact: Fact): Issue {
   const { case: type, value } = fact;
   switch (type) {
     case 'issueFiled': {
-      const {
-        draft = EMPTY_DRAFT,
-        reporter,
-        requester,
-        chat,
-        plan,
-        epic,
-        repository,
-        reverts,
-      } = value;
+      const { draft = EMPTY_DRAFT, reporter, requester, chat, plan, parent, repository } = value;
+      const { reverts, action, shares, serves, generation } = value;
       return {
         ...issue,
         draft,
@@ -48,9 +42,13 @@ function evolveWork(issue: Issue, fact: Fact): Issue {
         requester,
         chat,
         plan,
-        epic,
+        parent,
         repository,
         reverts,
+        action,
+        shares,
+        serves,
+        generation,
         blockers: draft.blockedBy,
       };
     }
@@ -58,6 +56,10 @@ function evolveWork(issue: Issue, fact: Fact): Issue {
       return moved(issue, value);
     case 'issueAssigned':
       return { ...issue, assignee: value.assignee, attempts: 0 };
+    case 'issuePrioritised':
+      return { ...issue, draft: { ...issue.draft, priority: value.priority } };
+    case 'childAdopted':
+      return { ...issue, adopted: [...issue.adopted, value] };
     case 'riskAssessed':
       return { ...issue, risk: value.risk ?? issue.risk };
     case 'dependantLinked':
@@ -142,7 +144,7 @@ function moved(issue: Issue, { status, waiting, note }: Plain<IssueMoved>): Issu
     stage === 'held' &&
     !isTerminal({ status }) &&
     !waiting?.needsPerson &&
-    waiting?.reason !== Reason.NO_OWNER;
+    !waitsFor({ status, waiting }, Reason.NO_OWNER, Reason.DELEGATE);
   const lease: Issue['lease'] =
     waiting?.reason === Reason.LEASE
       ? { ticket: ticket + 1, stage: 'wanted' }

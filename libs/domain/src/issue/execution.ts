@@ -8,6 +8,9 @@ import {
   type Plain,
 } from '@cadre/contracts';
 import { asMember } from '../actors.js';
+import { hasReportsToSee } from '../delegation/delegation.js';
+import { delegate } from '../delegation/issue-delegation.js';
+import { unlessAimless, type Delegated } from '../delegation/send-briefs.js';
 import { beginReview } from '../review/review.js';
 import { runtimeForExecution } from '../runs/choose-runtime.js';
 import { claim, endRun, mayRestartFree } from '../runs/run-history.js';
@@ -16,12 +19,13 @@ import { memberWithId, sourceNamed, type Workspace } from '../workspace/workspac
 import { commentFromRun, followSummons } from './comments.js';
 import { decideInTurn } from './evolve.js';
 import { reassessRisk } from './filing.js';
-import { waitsFor, type Issue } from './issue.js';
+import { originOf, waitsFor, type Issue } from './issue.js';
 import { block, enqueue, move, remark, wait } from './moves.js';
 
 export type Execution =
   | { readonly kind: 'done'; readonly change: Plain<Change> }
   | { readonly kind: 'question'; readonly question: string; readonly work: Plain<Change> }
+  | Delegated
   | { readonly kind: 'blocked'; readonly cause: string }
   /** Set-up fails, or the source's check fails without the change too. */
   | { readonly kind: 'source_broken'; readonly cause: string }
@@ -46,7 +50,7 @@ export function claimExecution(issue: Issue, workspace: Workspace, worker: strin
     return decideInTurn(issue, [{ case: 'issueAssigned', value: { assignee: '' } }], enqueue);
   const runtime = runtimeForExecution(issue, workspace, assignee);
   return [
-    claim(issue, {
+    claim(issue, originOf(issue), {
       kind: RunKind.EXECUTE,
       member: assignee.id,
       worker,
@@ -74,7 +78,16 @@ export function finishExecution(
   const then = (facts: Fact[], ...steps: ((issue: Issue) => Fact[])[]): Fact[] =>
     decideInTurn(issue, facts, ...steps, (next) => followSummons(next, workspace));
 
-  const { ending } = result;
+  const ending: RunResult<Execution>['ending'] =
+    result.ending.kind === 'done' && hasReportsToSee(issue.delegation, live.member)
+      ? {
+          kind: 'delegated',
+          asks: [],
+          archived: false,
+          summary: result.ending.change.summary,
+          work: result.ending.change,
+        }
+      : unlessAimless(result.ending, issue.delegation, live.member);
   switch (ending.kind) {
     case 'done': {
       const ended = end(RunOutcome.DONE, ending.change.summary);
@@ -97,6 +110,18 @@ export function finishExecution(
           remark(ending.question, asMember(live.member)),
         ],
         (next) => wait(next, Reason.QUESTION, { detail: ending.question }),
+      );
+    case 'delegated':
+      return then(
+        [
+          ...end(RunOutcome.DELEGATED, ending.summary),
+          { case: 'workKept', value: { change: ending.work } },
+        ],
+        (next) => delegate(next, workspace, live, ending),
+      );
+    case 'over_budget':
+      return then(end(RunOutcome.OVER_BUDGET, ending.cause), (next) =>
+        block(next, Reason.BUDGET, `It is over budget: ${ending.cause}.`),
       );
     case 'interrupted':
       return then(end(RunOutcome.INTERRUPTED, ending.cause), (next) =>

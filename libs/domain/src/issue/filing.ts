@@ -66,9 +66,24 @@ function approverNamed(text: string, workspace: Workspace): string {
 
 export type Filing = Omit<Plain<IssueFiled>, 'draft' | 'repository'> & { readonly draft: Draft };
 
+/** The parts of a filing that only other kinds of issue have. */
+export const BY_A_PERSON = {
+  chat: '',
+  plan: '',
+  parent: '',
+  reverts: '',
+  action: '',
+  shares: '',
+  serves: [],
+  generation: 0,
+} satisfies Partial<Filing>;
+
 /** Records a settled draft. It refuses nothing, since a plan is filed whole whatever has changed since. */
 export function recordFiling(issue: Issue, filing: Filing, workspace: Workspace): Fact[] {
-  const draft = { ...filing.draft, approvers: approversAtFiling(filing.draft, workspace) };
+  // An action has approvers of its own, and no others.
+  const draft = filing.action
+    ? filing.draft
+    : { ...filing.draft, approvers: approversAtFiling(filing.draft, workspace) };
   const repository = sourceNamed(workspace, draft.source)?.identity ?? draft.source;
   return decideInTurn(
     issue,

@@ -5,6 +5,7 @@ import {
   Status,
   Tier,
   type Change,
+  type ChildAdopted,
   type Decision,
   type IssueDraft,
   type MemberSummoned,
@@ -13,7 +14,9 @@ import {
   type Risk,
   type Waiting,
 } from '@cadre/contracts';
+import { bareName } from '../actors.js';
 import type { Stamp } from '../aggregate.js';
+import { NO_DELEGATION, type Delegation } from '../delegation/delegation.js';
 import type { RunHistory } from '../runs/run-history.js';
 
 export type Draft = Plain<IssueDraft>;
@@ -37,9 +40,16 @@ export interface Issue extends Stamp, Standing, RunHistory {
   readonly requester: string;
   readonly chat: string;
   readonly plan: string;
-  readonly epic: string;
+  /** Its epic, or the issue under which a member filed it. */
+  readonly parent: string;
   readonly repository: string;
   readonly reverts: string;
+  readonly action: string;
+  readonly shares: string;
+  readonly serves: readonly string[];
+  readonly generation: number;
+  readonly adopted: readonly Plain<ChildAdopted>[];
+  readonly delegation: Delegation;
   readonly assignee: string;
   readonly risk: Plain<Risk>;
   /** What happened, once it is terminal. */
@@ -128,7 +138,14 @@ export function unfiledIssue(stamp: Stamp): Issue {
     requester: '',
     chat: '',
     plan: '',
-    epic: '',
+    parent: '',
+    action: '',
+    shares: '',
+    serves: [],
+    generation: 0,
+    adopted: [],
+    delegation: NO_DELEGATION,
+    runCount: 0,
     repository: '',
     reverts: '',
     assignee: '',
@@ -175,4 +192,14 @@ export function changedPaths({
   return (change?.files ?? []).flatMap(({ path, previousPath }) =>
     previousPath ? [previousPath, path] : [path],
   );
+}
+
+/** A revert or an action: no member makes it, so there is nobody to send it back to. */
+export function hasNoExecutor({ reverts, action }: Issue): boolean {
+  return reverts !== '' || action !== '';
+}
+
+/** What its runs are named under. */
+export function originOf({ parent, chat, reporter }: Issue): string {
+  return parent || chat || bareName(reporter);
 }

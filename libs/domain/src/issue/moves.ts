@@ -13,6 +13,7 @@ const WAITS = {
   [Reason.CAPACITY]: [Status.TODO, false],
   [Reason.QUESTION]: [Status.TODO, true],
   [Reason.NO_OWNER]: [Status.TODO, true],
+  [Reason.DELEGATE]: [Status.TODO, false],
   [Reason.REVIEW]: [Status.IN_REVIEW, false],
   [Reason.HUMAN_REVIEW]: [Status.IN_REVIEW, true],
   [Reason.APPROVAL]: [Status.IN_REVIEW, false],
@@ -20,6 +21,7 @@ const WAITS = {
   [Reason.REJECTED]: [Status.BLOCKED, true],
   [Reason.BLOCKER_FAILED]: [Status.BLOCKED, true],
   [Reason.NEEDS_HELP]: [Status.BLOCKED, true],
+  [Reason.BUDGET]: [Status.BLOCKED, true],
   [Reason.SOURCE_BROKEN]: [Status.BLOCKED, true],
   [Reason.LANDING_REFUSED]: [Status.BLOCKED, true],
 } as const;
@@ -69,7 +71,7 @@ export function remark(text: string, author = CADRE): Fact {
 /** Stops the issue for a person, with a comment that says why. */
 export function block(
   issue: Issue,
-  reason: Reason.NEEDS_HELP | Reason.SOURCE_BROKEN | Reason.LANDING_REFUSED,
+  reason: Reason.NEEDS_HELP | Reason.BUDGET | Reason.SOURCE_BROKEN | Reason.LANDING_REFUSED,
   detail: string,
 ): Fact[] {
   return [remark(clip(detail, DETAIL_CHARACTERS)), ...wait(issue, reason, { detail })];

@@ -11,6 +11,7 @@ export function nextCommand(id: string, { waiting }: Standing): string {
     case Reason.PLAN_APPROVAL:
       return `cadre plan accept ${id}`;
     case Reason.PAUSED:
+    case Reason.RATE_LIMITED:
       return 'cadre resume';
     case Reason.QUESTION:
       return `cadre issue comment ${id} "ANSWER"`;
@@ -23,6 +24,7 @@ export function nextCommand(id: string, { waiting }: Standing): string {
     case Reason.REJECTED:
     case Reason.NEEDS_HELP:
       return `cadre issue retry ${id} --guidance "TEXT"`;
+    case Reason.BUDGET:
     case Reason.SOURCE_BROKEN:
     case Reason.LANDING_REFUSED:
       return `cadre issue retry ${id}`;
@@ -30,6 +32,8 @@ export function nextCommand(id: string, { waiting }: Standing): string {
       return `cadre issue retry ${first}`;
     case Reason.DEPENDENCY:
       return `cadre issue show ${first}`;
+    case Reason.DELEGATE:
+      return 'cadre team sessions';
     case Reason.LEASE:
     case Reason.CAPACITY:
     case Reason.REVIEW:

@@ -6,7 +6,7 @@ import { continueReview } from '../review/review.js';
 import { endRun } from '../runs/run-history.js';
 import { listed } from '../text.js';
 import { decideInTurn } from './evolve.js';
-import { isTerminal, waitsFor, type Issue } from './issue.js';
+import { hasNoExecutor, isTerminal, waitsFor, type Issue } from './issue.js';
 import { enqueue, move, remark } from './moves.js';
 import { waitsOnBlockers } from './routing.js';
 
@@ -70,7 +70,9 @@ export function retry(issue: Issue, by: string, guidance: string): Fact[] {
     issue.summons ? [{ case: 'summonsSettled', value: {} }] : [],
     guidance ? [remark(guidance, by)] : [],
     [{ case: 'issueRetried', value: { guidance: told.join('\n') } }],
-    issue.reverts || (failedToLand && !guidance) ? continueReview : enqueue,
+    // An action that runs again needs its approvals again.
+    issue.action ? [{ case: 'changeCaptured', value: { change: issue.change } }] : [],
+    hasNoExecutor(issue) || (failedToLand && !guidance) ? continueReview : enqueue,
   );
 }
 

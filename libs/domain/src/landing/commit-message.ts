@@ -1,5 +1,5 @@
 import { Verdict } from '@cadre/contracts';
-import { bareName } from '../actors.js';
+import { bareName, isUser } from '../actors.js';
 import type { Issue } from '../issue/issue.js';
 import { clip, distinct, oneLine } from '../text.js';
 
@@ -16,7 +16,10 @@ export function commitMessage(issue: Issue): string {
     ['Issue', issue.id],
     ['Agent', change?.author],
     ['Model', change?.model],
-    ['Parent', issue.plan && `${bareName(issue.reporter)}@${issue.chat}`],
+    [
+      'Parent',
+      isUser(issue.reporter) ? '' : `${bareName(issue.reporter)}@${issue.chat || issue.parent}`,
+    ],
     ['Reverts', issue.reverts],
     ...distinct(reviewers).map((who): [string, string] => ['Reviewed-by', bareName(who)]),
     ...approvers.map((who): [string, string] => ['Approved-by', bareName(who)]),

@@ -11,7 +11,7 @@ import type { Caller } from '../access/token.js';
 import { asUser, CADRE } from '../actors.js';
 import { gateDecision } from '../gate/decisions.js';
 import { decideInTurn } from '../issue/evolve.js';
-import { reassessRisk, recordFiling } from '../issue/filing.js';
+import { BY_A_PERSON, reassessRisk, recordFiling } from '../issue/filing.js';
 import { EMPTY_DRAFT, waitsFor, type Issue } from '../issue/issue.js';
 import { block, move } from '../issue/moves.js';
 import { continueReview, returnForFix, reviewGiven } from '../review/review.js';
@@ -94,12 +94,11 @@ export function fileRevert(
     approvers: landed.draft.approvers,
   };
   const filing = {
+    ...BY_A_PERSON,
     draft,
     reporter: asUser(caller.user),
     requester: '',
     chat: landed.chat,
-    plan: '',
-    epic: '',
     reverts: landed.id,
   };
   return decideInTurn(

@@ -14,13 +14,15 @@ export function childId(plan: string, index: number): string {
 }
 
 /** None until the plan is accepted. */
-export function childIds({ id, stage, issues }: Plan): string[] {
+export function childIds({ id, stage, issues, adopted }: Plan): string[] {
   const accepted =
     stage === PlanStage.UNDER_WAY || stage === PlanStage.REPORTING || stage === PlanStage.REPORTED;
-  return accepted ? issues.map((_, index) => childId(id, index)) : [];
+  return accepted
+    ? [...issues.map((_, index) => childId(id, index)), ...adopted.map(({ issue }) => issue)]
+    : [];
 }
 
 /** A plan of one issue has no epic. */
-export function epicOf({ id, issues }: Pick<Plan, 'id' | 'issues'>): string {
-  return issues.length > 1 ? id : '';
+export function epicOf({ id, issues, adopted }: Plan): string {
+  return issues.length > 1 || (issues.length === 0 && adopted.length > 0) ? id : '';
 }

@@ -2,12 +2,20 @@ import {
   PlanStage,
   RunKind,
   RunOutcome,
+  type ChildAdopted,
   type ChildObserved,
   type Fact,
   type Plain,
 } from '@cadre/contracts';
 import { inTurn, type Aggregate, type Duty, type Stamp } from '../aggregate.js';
 import { planMessages } from '../chat/plan-messages.js';
+import {
+  deliveryDuties,
+  evolveDelegation,
+  NO_DELEGATION,
+  sleeps,
+  type Delegation,
+} from '../delegation/delegation.js';
 import type { Draft } from '../issue/issue.js';
 import { evolveRuns, type RunHistory } from '../runs/run-history.js';
 
@@ -34,6 +42,9 @@ export interface Plan extends Stamp, RunHistory {
   /** The chat has been told that only people can move it. */
   readonly stalled: boolean;
   readonly facts: string;
+  /** Issues that members filed under it. */
+  readonly adopted: readonly Plain<ChildAdopted>[];
+  readonly delegation: Delegation;
 }
 
 export const decidePlanInTurn = inTurn(evolvePlan);
@@ -58,25 +69,38 @@ export const planAggregate: Aggregate<Plan> = {
     children: {},
     stalled: false,
     facts: '',
+    adopted: [],
+    delegation: NO_DELEGATION,
+    runCount: 0,
   }),
   evolve: evolvePlan,
   duties,
   listeners: (plan, facts) => [
     ...(planMessages(plan, facts).length > 0 ? (['notifier'] as const) : []),
     // Issues that came to rest while the router was still at work have not closed the plan yet.
-    ...(facts.some((fact) => fact.case === 'planRouted') ? (['planner'] as const) : []),
+    ...(facts.some((fact) => fact.case === 'planRouted' || fact.case === 'childAdopted')
+      ? (['planner'] as const)
+      : []),
   ],
 };
 
-function duties({ stage, live, unrouted }: Plan): Duty[] {
-  const planner: Duty[] = live ? [{ service: 'planner', from: 0 }] : [{ service: 'planner' }];
-  return [
-    ...(stage === PlanStage.PLANNING || stage === PlanStage.REPORTING ? planner : []),
-    ...(unrouted ? [{ service: 'router' } as const] : []),
-  ];
+/** Whether the orchestrator's next run, for the plan or for the report, can start. */
+export function awaitsOrchestrator({ stage, live, delegation, runs }: Plan): boolean {
+  const last = runs.at(-1);
+  const asleep = last?.outcome === RunOutcome.DELEGATED && sleeps(delegation, last.member);
+  return !live && !asleep && (stage === PlanStage.PLANNING || stage === PlanStage.REPORTING);
 }
 
-function evolvePlan(plan: Plan, fact: Fact): Plan {
+function duties(plan: Plan): Duty[] {
+  const owed = deliveryDuties(plan.delegation);
+  if (plan.live) owed.push({ service: 'planner', from: 0 });
+  if (awaitsOrchestrator(plan)) owed.push({ service: 'planner' });
+  if (plan.unrouted) owed.push({ service: 'router' });
+  return owed;
+}
+
+function evolvePlan(before: Plan, fact: Fact): Plan {
+  const plan = { ...before, delegation: evolveDelegation(before.delegation, fact) };
   const { case: type, value } = fact;
   switch (type) {
     case 'requestMade':
@@ -104,6 +128,8 @@ function evolvePlan(plan: Plan, fact: Fact): Plan {
       return { ...plan, unrouted: false };
     case 'childObserved':
       return { ...plan, children: { ...plan.children, [value.issue]: value }, stalled: false };
+    case 'childAdopted':
+      return { ...plan, adopted: [...plan.adopted, value], stalled: false };
     case 'planStalled':
       return { ...plan, stalled: true };
     case 'planClosed':

@@ -1,11 +1,13 @@
 import { nameOf, PlanStage, Reason, Status, type Fact } from '@cadre/contracts';
+import { reportsBeneath } from '../delegation/delegation.js';
 import { isFinished, isTerminal, waitsFor, type Issue, type Standing } from '../issue/issue.js';
 import { nextCommand } from '../issue/next-command.js';
 import { clip, listed, oneLine } from '../text.js';
 import { childIds, epicOf } from './plan-ids.js';
 import { decidePlanInTurn, type Child, type Plan } from './plan.js';
 
-export function asChild({ id, version, status, waiting, note, commit }: Issue): Child {
+export function asChild(child: Issue): Child {
+  const { id, version, status, waiting, note, commit } = child;
   return {
     issue: id,
     version,
@@ -13,6 +15,7 @@ export function asChild({ id, version, status, waiting, note, commit }: Issue): 
     waiting: waiting && { ...waiting, detail: clip(waiting.detail, 500) },
     note: clip(note, 500),
     commit,
+    reports: reportsBeneath(child).slice(0, 10),
   };
 }
 
@@ -20,7 +23,14 @@ export function asChild({ id, version, status, waiting, note, commit }: Issue): 
 export function childrenOf(plan: Plan): Child[] {
   return childIds(plan).map(
     (issue) =>
-      plan.children[issue] ?? { issue, version: 0, status: Status.TODO, note: '', commit: '' },
+      plan.children[issue] ?? {
+        issue,
+        version: 0,
+        status: Status.TODO,
+        note: '',
+        commit: '',
+        reports: [],
+      },
   );
 }
 
@@ -30,7 +40,7 @@ function restingPlace(child: Child | undefined): string {
     child &&
     (isTerminal(child) ||
       child.waiting?.needsPerson === true ||
-      waitsFor(child, Reason.DEPENDENCY));
+      waitsFor(child, Reason.DEPENDENCY, Reason.DELEGATE));
   return rests ? [child.status, child.waiting?.reason, child.waiting?.on].join() : 'moving';
 }
 
@@ -44,7 +54,8 @@ export function observe(plan: Plan, seen: readonly Child[]): Fact[] {
 }
 
 /** Whether an issue will go on without a person: by itself, or once its blockers have. */
-function movesByItself(children: readonly Child[]): boolean {
+function movesByItself(plan: Plan, children: readonly Child[]): boolean {
+  const adopted = new Set(plan.adopted.map(({ issue }) => issue));
   const byId = new Map(children.map((child) => [child.issue, child]));
   return children.some((child) => {
     const blockers = (child.waiting?.on ?? []).flatMap((id) => byId.get(id) ?? []);
@@ -52,6 +63,9 @@ function movesByItself(children: readonly Child[]): boolean {
     if (waitsFor(child, Reason.DEPENDENCY)) return blockers.some(isTerminal);
     if (waitsFor(child, Reason.BLOCKER_FAILED))
       return blockers.every((blocker) => !isTerminal(blocker) || blocker.status === Status.DONE);
+    // What a delegate has filed is among the children, and may be what waits for a person.
+    if (waitsFor(child, Reason.DELEGATE))
+      return !children.some((other) => adopted.has(other.issue) && !isTerminal(other));
     return restingPlace(child) === 'moving';
   });
 }
@@ -62,7 +76,7 @@ export function looksAtRest(plan: Plan): boolean {
     plan.stage === PlanStage.UNDER_WAY &&
     !plan.unrouted &&
     !plan.stalled &&
-    !movesByItself(childrenOf(plan))
+    !movesByItself(plan, childrenOf(plan))
   );
 }
 
@@ -91,13 +105,14 @@ function factsOf(plan: Plan): string {
 }
 
 function section(plan: Plan, heading: string, belongs: (child: Child) => boolean): string {
+  const titles = [...plan.issues, ...plan.adopted].map(({ title }) => title);
   const lines = childrenOf(plan).flatMap((child, index) => {
     if (!belongs(child)) return [];
     const { issue, waiting, commit, note } = child;
     const why = waiting
       ? ` (${nameOf(Reason, waiting.reason)}${waiting.on.length > 0 ? `: ${listed(waiting.on)}` : ''})`
       : '';
-    const line = `- ${issue} ${plan.issues[index]?.title ?? ''}${why}${commit && ` (commit ${commit.slice(0, 10)})`}${note && `: ${oneLine(note)}`}`;
+    const line = `- ${issue} ${titles[index] ?? ''}${why}${commit && ` (commit ${commit.slice(0, 10)})`}${note && `: ${oneLine(note)}`}`;
     return waiting?.needsPerson ? [line, `  Next: ${nextCommand(issue, child)}`] : [line];
   });
   return lines.length > 0 ? [heading, ...lines].join('\n') : '';
@@ -114,7 +129,7 @@ export function epicStanding(plan: Plan, children: readonly Child[]): Standing {
   if (plan.stage === PlanStage.ANSWERED) return { status: Status.DONE };
   if (plan.stage === PlanStage.REFUSED || plan.stage === PlanStage.FAILED)
     return { status: Status.CANCELLED };
-  if (plan.stage === PlanStage.PLANNING || movesByItself(children))
+  if (plan.stage === PlanStage.PLANNING || movesByItself(plan, children))
     return { status: Status.IN_PROGRESS };
   if (children.every(isFinished))
     return {

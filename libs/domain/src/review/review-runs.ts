@@ -1,15 +1,19 @@
 import { Reason, RunKind, RunOutcome, Status, Verdict, type Fact } from '@cadre/contracts';
 import { asMember, bareName, CADRE } from '../actors.js';
+import { hasReportsToSee, sleeps } from '../delegation/delegation.js';
+import { briefsOfIssue, delegate, hasDelegatedTooOften } from '../delegation/issue-delegation.js';
+import { unlessAimless, type Delegated } from '../delegation/send-briefs.js';
 import { memberDecision } from '../gate/decisions.js';
 import { commentFromRun, followSummons } from '../issue/comments.js';
 import { decideInTurn } from '../issue/evolve.js';
-import { waitsFor, type Issue } from '../issue/issue.js';
+import { originOf, waitsFor, type Issue } from '../issue/issue.js';
 import { remark, wait } from '../issue/moves.js';
 import { givesOnlyAdvice, runtimeFor } from '../runs/choose-runtime.js';
 import {
   claim,
   endRun,
   mayRestartFree,
+  outcomeOfSetback,
   SUMMARY_CHARACTERS,
   type Claim,
 } from '../runs/run-history.js';
@@ -24,7 +28,8 @@ export type Judgement =
       readonly verdict: Verdict.APPROVE | Verdict.REQUEST_CHANGES | undefined;
       readonly summary: string;
     }
-  | { readonly kind: 'question'; readonly question: string };
+  | { readonly kind: 'question'; readonly question: string }
+  | Delegated;
 
 /** A stage of the chain, a decision at the gate, or an answer to a mention outside review. */
 export type ReviewPurpose = 'review' | 'approval' | 'answer';
@@ -55,7 +60,7 @@ export function claimReview(issue: Issue, workspace: Workspace, worker: string):
     ];
   return [
     ...taken,
-    claim(issue, {
+    claim(issue, originOf(issue), {
       kind: RunKind.REVIEW,
       member: id,
       runtime: runtimeFor(workspace, member, [source]),
@@ -72,11 +77,14 @@ export function finishReview(
 ): Fact[] {
   const { live } = issue;
   if (live?.id !== result.run) return [];
-  const { ending } = result;
+  const ending: RunResult<Judgement>['ending'] =
+    result.ending.kind === 'judged' && hasReportsToSee(issue.delegation, live.member)
+      ? { kind: 'delegated', asks: [], archived: false, summary: result.ending.summary }
+      : unlessAimless(result.ending, issue.delegation, live.member);
   const answer = reviewPurpose(issue) === 'answer';
   const [outcome, summary] = outcomeOf(ending);
   const said =
-    answer && outcome !== RunOutcome.FAILED && outcome !== RunOutcome.INTERRUPTED
+    answer && (ending.kind === 'judged' || ending.kind === 'question')
       ? [summary, result.comment ?? ''].join('\n\n').trim()
       : result.comment;
   return decideInTurn(
@@ -86,6 +94,11 @@ export function finishReview(
     (next) => {
       if (ending.kind === 'interrupted' && mayRestartFree(issue))
         return answer ? summonAgain(next, live) : [];
+      if (ending.kind === 'delegated')
+        return answer
+          ? delegateAside(next, workspace, live, ending)
+          : delegate(next, workspace, live, { ...ending, work: issue.change });
+      if (ending.kind === 'over_budget') return giveUpOn(next, live.member, ending.cause);
       if (answer) return 'cause' in ending ? giveUpOn(next, live.member, ending.cause) : [];
       if (ending.kind === 'question') {
         return [
@@ -111,8 +124,11 @@ function outcomeOf(ending: RunResult<Judgement>['ending']): [RunOutcome, string]
       return [RunOutcome.DONE, clip(ending.summary, SUMMARY_CHARACTERS)];
     case 'question':
       return [RunOutcome.QUESTION, clip(ending.question, SUMMARY_CHARACTERS)];
+    case 'delegated':
+      return [RunOutcome.DELEGATED, ending.summary];
     case 'failed':
-      return [RunOutcome.FAILED, ending.cause];
+    case 'over_budget':
+      return [outcomeOfSetback(ending), ending.cause];
     case 'interrupted':
       return [RunOutcome.INTERRUPTED, ending.cause];
   }
@@ -172,6 +188,20 @@ function giveUpOn(issue: Issue, member: string, cause: string): Fact[] {
         park(next, `${why}. A person must review it.`),
       );
   }
+}
+
+/** An answer is no part of the issue's own course, so the issue does not wait for its delegates. */
+function delegateAside(
+  issue: Issue,
+  workspace: Workspace,
+  run: Claim,
+  delegated: Delegated,
+): Fact[] {
+  if (hasDelegatedTooOften(issue, delegated))
+    return giveUpOn(issue, run.member, 'it has delegated too often');
+  return decideInTurn(issue, briefsOfIssue(issue, workspace, run, delegated), (next) =>
+    sleeps(next.delegation, run.member) ? [] : summonAgain(next, run),
+  );
 }
 
 /** An interrupted answer is still owed, unless somebody else has been summoned since. */

@@ -70,7 +70,7 @@ export function addReviewer(issue: Issue, member: string): Fact[] {
     return [];
   const added: Fact = { case: 'reviewRequested', value: { members: [member], person: false } };
   return decideInTurn(issue, [added], (next) =>
-    waitsFor(next, Reason.QUESTION) ? [] : continueReview(next),
+    waitsFor(next, Reason.QUESTION, Reason.DELEGATE) ? [] : continueReview(next),
   );
 }
 

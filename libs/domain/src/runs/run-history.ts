@@ -1,4 +1,5 @@
 import {
+  RunKind,
   RunOutcome,
   type Fact,
   type FactOf,
@@ -9,6 +10,7 @@ import {
   type Usage,
 } from '@cadre/contracts';
 import { clip } from '../text.js';
+import type { Setback } from './run-result.js';
 
 export type Claim = Plain<RunClaimed>;
 
@@ -16,6 +18,8 @@ export type Claim = Plain<RunClaimed>;
 export interface RunHistory {
   readonly id: string;
   readonly runs: readonly Plain<Run>[];
+  /** All that it has had, where `runs` keeps only the latest. */
+  readonly runCount: number;
   readonly live?: Claim | undefined;
 }
 
@@ -28,9 +32,10 @@ export function evolveRuns<State extends RunHistory>(
   { case: type, value }: FactOf<'runClaimed' | 'runEnded'>,
 ): State {
   if (type === 'runClaimed') {
-    const { id, kind, member, runtime, escalation } = value;
+    const { id, name, kind, member, runtime, escalation } = value;
     const run = {
       id,
+      name,
       kind,
       member,
       runtime,
@@ -38,7 +43,7 @@ export function evolveRuns<State extends RunHistory>(
       outcome: RunOutcome.UNSPECIFIED,
       summary: '',
     };
-    return { ...state, live: value, runs: [...state.runs, run] };
+    return { ...state, live: value, runs: [...state.runs, run], runCount: state.runCount + 1 };
   }
   const { outcome, summary, record } = value;
   return {
@@ -50,19 +55,37 @@ export function evolveRuns<State extends RunHistory>(
   };
 }
 
+const ROLES: Record<RunKind, string> = {
+  [RunKind.UNSPECIFIED]: '',
+  [RunKind.PLAN]: 'orchestrator',
+  [RunKind.REPORT]: 'orchestrator',
+  [RunKind.EXECUTE]: 'worker',
+  [RunKind.BRIEF]: 'worker',
+  [RunKind.REVIEW]: 'reviewer',
+};
+
+/** Binds a run to one role and one job, under `parent`: its epic, chat or reporter. */
 export function claim(
   history: RunHistory,
+  parent: string,
   run: Pick<Claim, 'kind' | 'member' | 'runtime' | 'worker' | 'configVersion'> & Partial<Claim>,
 ): Fact {
+  const name = `${parent}/${ROLES[run.kind]} ${history.id}`;
   return {
     case: 'runClaimed',
     value: {
-      id: `${history.id}-r${history.runs.length + 1}`,
+      id: `${history.id}-r${history.runCount + 1}`,
+      name,
       localFirst: false,
       escalation: false,
       ...run,
     },
   };
+}
+
+/** For a run that is not started again. */
+export function outcomeOfSetback({ kind }: Setback): RunOutcome {
+  return kind === 'over_budget' ? RunOutcome.OVER_BUDGET : RunOutcome.FAILED;
 }
 
 /** Ends the live run, if there is one. */
@@ -100,6 +123,7 @@ export function usageOf(runs: readonly Plain<Run>[]): Plain<Usage> {
   };
   return {
     runs: runs.length,
+    unpricedRuns: runs.filter(({ record }) => record?.costUsd === undefined).length,
     tokens: sum(({ inputTokens, outputTokens }) =>
       inputTokens === undefined ? outputTokens : inputTokens + (outputTokens ?? 0),
     ),

@@ -3,6 +3,7 @@ import type { Plain, RunRecord } from '@cadre/contracts';
 /** How any run can end without doing its job. */
 export type Setback =
   | { readonly kind: 'failed'; readonly cause: string }
+  | { readonly kind: 'over_budget'; readonly cause: string }
   /** Not the member's fault: a restart, a lost worker, a Forge that is away. */
   | { readonly kind: 'interrupted'; readonly cause: string };
 

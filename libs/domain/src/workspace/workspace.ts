@@ -4,6 +4,7 @@ import {
   type Member,
   type Plain,
   type Runtime,
+  type RuntimePaused,
   type Source,
   type SourceFindings,
 } from '@cadre/contracts';
@@ -16,6 +17,8 @@ export interface Workspace extends Stamp {
   readonly findings: readonly Plain<SourceFindings>[];
   readonly configVersion: number;
   readonly paused: boolean;
+  /** The last pause of each runtime, which may be over by now. */
+  readonly pausedRuntimes: readonly Plain<RuntimePaused>[];
 }
 
 export const workspaceAggregate: Aggregate<Workspace> = {
@@ -26,6 +29,7 @@ export const workspaceAggregate: Aggregate<Workspace> = {
     findings: [],
     configVersion: 0,
     paused: false,
+    pausedRuntimes: [],
   }),
   evolve(workspace, { case: type, value }) {
     switch (type) {
@@ -37,11 +41,25 @@ export const workspaceAggregate: Aggregate<Workspace> = {
           configVersion: workspace.configVersion + 1,
         };
       case 'workspacePaused':
-        return { ...workspace, paused: value.paused };
+        return {
+          ...workspace,
+          paused: value.paused,
+          pausedRuntimes: value.paused ? workspace.pausedRuntimes : [],
+        };
+      case 'runtimePaused':
+        return {
+          ...workspace,
+          pausedRuntimes: [
+            ...workspace.pausedRuntimes.filter(({ runtime }) => runtime !== value.runtime),
+            value,
+          ],
+        };
       default:
         return workspace;
     }
   },
+  listeners: (_, facts) =>
+    facts.some((fact) => fact.case === 'runtimePaused') ? ['notifier'] : [],
 };
 
 export function workspaceRef(workspace: string): Ref {
@@ -83,4 +101,18 @@ export function memberWithId({ config }: Workspace, id: string): Plain<Member> |
 
 export function runtimeNamed({ config }: Workspace, name: string): Plain<Runtime> | undefined {
   return config.runtimes.find((runtime) => runtime.name === name);
+}
+
+/** Every variable whose value the config treats as a secret. */
+export function secretNames({ sources, runtimes, actions }: Plain<Config>): string[] {
+  const ofRuntimes = runtimes.flatMap(({ kind }) =>
+    kind.case === 'api'
+      ? [kind.value.apiKeyEnv]
+      : kind.case === 'acp' || kind.case === 'command'
+        ? kind.value.env
+        : [],
+  );
+  return [
+    ...new Set([...ofRuntimes, ...[...sources, ...actions].flatMap(({ secrets }) => secrets)]),
+  ].filter(Boolean);
 }

@@ -1,14 +1,21 @@
 import { create, equals } from '@bufbuild/protobuf';
+import { timestampMs } from '@bufbuild/protobuf/wkt';
 import { Bus } from '@cadre/bus';
 import {
   AccessRole,
+  ProjectorService,
   RouterService,
   WorkspaceConfiguredSchema,
   type ApplyConfigRequest,
   type CreateTokenRequest,
   type Fact,
+  type FindDiaryRequest,
+  type GetDiaryRequest,
+  type GetUsageRequest,
   type GetWorkspaceRequest,
+  type ListSessionsRequest,
   type ListSourcesRequest,
+  type Plain,
   type RevokeTokenRequest,
   type SetPausedRequest,
   type WorkspaceService,
@@ -17,13 +24,17 @@ import {
   canonicalUser,
   configProblems,
   Refusal,
+  sessionAggregate,
+  setPaused,
   sourcesOf,
   staffing,
   tokenAggregate,
   workspaceAggregate,
   workspaceRef,
 } from '@cadre/domain';
-import { EventLog } from '@cadre/event-log';
+import { EventLog, sessionRef } from '@cadre/event-log';
+import { upToNow } from '@cadre/platform';
+import { sessionView } from '@cadre/read-model';
 import { Injectable } from '@nestjs/common';
 import { newSecret } from '../authenticator.js';
 import type { Admitted, Api, Reply } from './api.js';
@@ -95,12 +106,35 @@ export class WorkspaceApi implements Api<Service> {
     };
   }
 
+  async listSessions({ workspace }: ListSessionsRequest): Reply<Service, 'listSessions'> {
+    const { members } = (await this.log.workspace(workspace)).config;
+    const sessions = members.map(async ({ id }) =>
+      sessionView(id, await this.log.find(sessionAggregate, sessionRef(workspace, id))),
+    );
+    return { sessions: await Promise.all(sessions) };
+  }
+
+  async getDiary(request: GetDiaryRequest): Reply<Service, 'getDiary'> {
+    const { entries } = await this.bus.call(
+      ProjectorService.method.findDiary,
+      await this.spanOf(request),
+    );
+    return { entries };
+  }
+
+  async getUsage(request: GetUsageRequest): Reply<Service, 'getUsage'> {
+    return (
+      (await this.bus.call(ProjectorService.method.sumUsage, await this.spanOf(request))).usage ??
+      {}
+    );
+  }
+
   async setPaused(
     { workspace, paused }: SetPausedRequest,
     call: Admitted,
   ): Reply<Service, 'setPaused'> {
     await this.log.change(workspaceAggregate, workspaceRef(workspace), call, (current) =>
-      current.paused === paused ? [] : [{ case: 'workspacePaused', value: { paused } }],
+      setPaused(current, paused),
     );
     return {};
   }
@@ -128,5 +162,19 @@ export class WorkspaceApi implements Api<Service> {
       revoked ? [] : [{ case: 'tokenRevoked', value: {} }],
     );
     return {};
+  }
+
+  private async spanOf({
+    workspace,
+    since,
+    until,
+  }: GetDiaryRequest | GetUsageRequest): Promise<Plain<FindDiaryRequest>> {
+    await this.log.workspace(workspace);
+    return {
+      workspace,
+      after: await upToNow(this.log),
+      sinceMs: since ? timestampMs(since) : 0,
+      untilMs: until ? timestampMs(until) : Number.MAX_SAFE_INTEGER,
+    };
   }
 }

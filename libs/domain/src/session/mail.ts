@@ -1,0 +1,89 @@
+import { nameOf, Status, type Fact } from '@cadre/contracts';
+import { reportLines, type Brief } from '../delegation/delegation.js';
+import { isTerminal, type Issue } from '../issue/issue.js';
+import { SUMMARY_CHARACTERS } from '../runs/run-history.js';
+import { clip, distinct } from '../text.js';
+import { decideSessionInTurn, type HeldBrief, type Session } from './session.js';
+
+export function receiveBrief({ held, closed }: Session, brief: Brief): Fact[] {
+  const known = closed.includes(brief.id) || held.some((each) => each.brief.id === brief.id);
+  return known ? [] : [{ case: 'briefReceived', value: { brief } }];
+}
+
+/** Closes briefs with one report for each sender, so that each is woken once. */
+export function closeBriefs(
+  session: Session,
+  briefs: readonly HeldBrief[],
+  outcome: string,
+  summary: string,
+  diary = false,
+): Fact[] {
+  const reports = distinct(briefs.map(({ brief }) => brief.sender)).map((sender) => {
+    const own = briefs.filter(({ brief }) => brief.sender === sender);
+    const beneath = distinct(reportLines(own.flatMap((held) => held.reports)));
+    return {
+      briefs: own.map(({ brief }) => brief.id),
+      from: session.member,
+      sender,
+      outcome,
+      summary: clip(summary, SUMMARY_CHARACTERS),
+      beneath,
+    };
+  });
+  return reports.length > 0 ? [{ case: 'briefsClosed', value: { reports, diary } }] : [];
+}
+
+/** Once every issue that serves a brief is terminal, its requester is woken, whatever the outcome. */
+export function endErrand(session: Session, errand: Issue): Fact[] {
+  const awaited = session.held.some(({ errands }) =>
+    errands.some(({ id, end }) => id === errand.id && !end),
+  );
+  if (!awaited || !isTerminal(errand)) return [];
+  const landed = errand.commit && ` (commit ${errand.commit.slice(0, 10)})`;
+  const summary = `${errand.id} "${errand.draft.title}" is ${nameOf(Status, errand.status)}${landed}: ${errand.note}`;
+  return decideSessionInTurn(
+    session,
+    [
+      {
+        case: 'errandEnded',
+        value: { id: errand.id, done: errand.status === Status.DONE, summary },
+      },
+    ],
+    (next) => {
+      const served = next.held.filter(
+        ({ errands }) => errands.length > 0 && errands.every(({ end }) => end),
+      );
+      const ends = [
+        ...new Map(
+          served.flatMap(({ errands }) => errands.map(({ id, end }) => [id, end] as const)),
+        ).values(),
+      ];
+      const outcome = ends.every((end) => end?.done)
+        ? 'done'
+        : ends.some((end) => end?.done)
+          ? 'partial'
+          : 'failed';
+      return closeBriefs(
+        next,
+        served,
+        outcome,
+        [...distinct(served.map(({ note }) => note)), ...ends.map((end) => end?.summary)].join(
+          '\n',
+        ),
+      );
+    },
+  );
+}
+
+/** Records that the router has filed, and senders have received, what `posted` held. */
+export function markPosted({ unfiled, outbox }: Session, posted: Session): Fact[] {
+  const ids = unfiled
+    .map(({ id }) => id)
+    .filter((id) => posted.unfiled.some((errand) => errand.id === id));
+  const sent = posted.outbox.flatMap((report) => report.briefs);
+  const briefs = outbox.flatMap((report) => report.briefs).filter((id) => sent.includes(id));
+  return [
+    ...(ids.length > 0 ? [{ case: 'errandsFiled', value: { ids } } as const] : []),
+    ...(briefs.length > 0 ? [{ case: 'reportsDelivered', value: { briefs } } as const] : []),
+  ];
+}
