@@ -1,7 +1,9 @@
-import { mkdir, readdir, stat } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { cp, mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '@cadre/domain';
 import { writeAgentRepository } from './agent-repository.js';
+import type { GitOptions } from './git-process.js';
 import { type ObjectStore, objectId } from './object-store.js';
 import { blockedParent, entryAt, isWithin, onDisk } from './raw-path.js';
 import { type RawPath, rawPath, readable, splitRecords } from './raw-path.js';
@@ -11,6 +13,7 @@ import { listTree, MODE, type TreeEntry } from './tree-diff.js';
 import { WorkTree } from './work-tree.js';
 
 const AGENT_INDEX = '.git/index';
+const PEEK_TIMEOUT_MS = 5 * 60_000;
 
 /** A folder of a mirror's files, in which untrusted code works. */
 export class Checkout {
@@ -30,9 +33,10 @@ export class Checkout {
     private readonly branch: string,
     private readonly folder: string,
     private readonly indexFile: string,
+    options?: GitOptions,
   ) {
     this.objectsDir = join(store.dir, 'objects');
-    this.files = new WorkTree(store, folder, indexFile);
+    this.files = new WorkTree(store, folder, indexFile, options);
   }
 
   /** Fills a new or cleaned folder. A cleaned one costs only the files that differ. */
@@ -84,6 +88,28 @@ export class Checkout {
     await this.files.add(found.flat());
     this.indexed = await this.files.writeTree();
     return this.withoutSetUp(this.tree);
+  }
+
+  /**
+   * A snapshot while untrusted code is at work, which leaves no trace in later ones. That code can
+   * swap a folder for a link at any moment, so `launcher` must keep git from the host's files.
+   */
+  async peek(launcher: readonly string[]): Promise<string> {
+    const indexFile = `${this.indexFile}.${randomUUID()}`;
+    await cp(this.indexFile, indexFile, { preserveTimestamps: true });
+    try {
+      const twin = new Checkout(this.store, this.branch, this.folder, indexFile, {
+        launcher,
+        timeout: PEEK_TIMEOUT_MS,
+      });
+      twin.indexed = this.indexed;
+      twin.setUpPaths = this.setUpPaths;
+      twin.setUpEdits = this.setUpEdits;
+      twin.filledAt = this.filledAt;
+      return await twin.snapshot();
+    } finally {
+      await rm(indexFile, { force: true });
+    }
   }
 
   async restore(tree: string): Promise<void> {

@@ -12,6 +12,8 @@ export interface GitOptions {
   /** In a session of its own, git cannot prompt and is not cut short by a Ctrl-C. */
   readonly detached?: boolean;
   readonly timeout?: number;
+  /** A program, with its arguments, that starts git. */
+  readonly launcher?: readonly string[];
 }
 
 export interface GitResult {
@@ -25,8 +27,9 @@ const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
 
 /** Runs git with exactly the given environment. */
 export async function runGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
-  const { accept = [], env, ...rest } = options;
-  const result = await execa('git', args, {
+  const { accept = [], env, launcher = [], ...rest } = options;
+  const [program = 'git', ...words] = [...launcher, 'git', ...args];
+  const result = await execa(program, words, {
     ...rest,
     env: { PATH: process.env.PATH, ...env, LC_ALL: 'C.UTF-8', LANGUAGE: 'C' },
     extendEnv: false,

@@ -14,11 +14,12 @@ export class WorkTree {
     private readonly store: ObjectStore,
     private readonly folder: string,
     private readonly indexFile: string,
+    private readonly defaults: GitOptions = {},
   ) {}
 
   git(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     const env = { GIT_WORK_TREE: this.folder, GIT_INDEX_FILE: this.indexFile, ...options.env };
-    return this.store.git(args, { ...options, cwd: this.folder, env });
+    return this.store.git(args, { ...this.defaults, ...options, cwd: this.folder, env });
   }
 
   async list(flags: readonly string[], indexFile = this.indexFile): Promise<RawPath[]> {

@@ -18,6 +18,10 @@ export const SANDBOX = Symbol('Sandbox');
 export const sandboxProvider: Provider = {
   provide: SANDBOX,
   inject: [Settings],
-  useFactory: ({ dataDir, hidden }: Settings) =>
-    new LocalSandbox({ dir: join(dataDir, 'sandbox'), hidden: [dataDir, ...hidden] }),
+  useFactory: ({ dataDir, hidden, natsUrl, natsMonitorUrl }: Settings) =>
+    new LocalSandbox({
+      dir: join(dataDir, 'sandbox'),
+      hidden: [dataDir, ...hidden],
+      closed: [...natsUrl.split(','), ...(natsMonitorUrl ? [natsMonitorUrl] : [])],
+    }),
 };

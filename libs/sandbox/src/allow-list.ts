@@ -36,7 +36,7 @@ export class AllowList {
 
   /** A name that leads to an internal address counts only where it is given in full, with its port. */
   allowsAddress(host: string, port: number, address: string): boolean {
-    const internal = INTERNAL.check(address, isIPv6(address) ? 'ipv6' : 'ipv4');
+    const internal = isInternal(address);
     return this.matching(host, port).some(
       (rule) => !internal || (!rule.subdomains && rule.port !== undefined),
     );
@@ -50,6 +50,10 @@ export class AllowList {
         (rule.subdomains ? name.endsWith(`.${rule.host}`) : name === rule.host),
     );
   }
+}
+
+export function isInternal(address: string): boolean {
+  return INTERNAL.check(address, isIPv6(address) ? 'ipv6' : 'ipv4');
 }
 
 function parseRule(entry: string): Rule {

@@ -1,10 +1,9 @@
 import { lstatSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '@cadre/domain';
-import { proxyVariables } from './environment.js';
 import { announced, type Isolation, type Places } from './isolation.js';
-import { BRIDGE_PORT, BRIDGE_SOCKET, openBridge } from './network-bridge.js';
-import { type View, viewOf } from './view.js';
+import { BRIDGE_FOLDER, openBridge } from './network-bridge.js';
+import { viewOf } from './view.js';
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/nix/store'];
 
@@ -17,26 +16,36 @@ const INSIDE = {
   objects: '/cadre/objects',
 } satisfies Places;
 
+// Inside, root is nobody: PostgreSQL and some agents refuse to run as root.
+const CONFINED = [
+  ...['--unshare-all', '--die-with-parent', '--cap-drop', 'ALL'],
+  ...(process.getuid?.() === 0 ? ['--unshare-user', '--uid', '65534', '--gid', '65534'] : []),
+];
+
 let privateSettings: string[] | undefined;
 
 export const bubblewrap: Isolation = {
   inside: () => INSIDE,
 
+  enclose: (folders) => [
+    ...['bwrap', ...CONFINED, '--dev', '/dev'],
+    ...mountsOf({ command: [], mounts: [], hidden: [] }),
+    ...folders.flatMap((folder) => ['--bind', folder, folder]),
+  ],
+
   async launch(confinement) {
-    const { places, network } = confinement;
-    privateSettings ??= closedToOthers('/etc');
-    const hidden = [...confinement.hidden, ...privateSettings];
-    const view = viewOf({ ...confinement, hidden }, SYSTEM);
-    const bridge = network.length > 0 ? await openBridge(network) : undefined;
-    const env = { ...confinement.env, ...(bridge && proxyVariables(BRIDGE_PORT)) };
+    const { places } = confinement;
+    const mounts = mountsOf(confinement);
+    const bridge = await openBridge(confinement);
+    const env = { ...confinement.env, ...bridge?.env };
     const options = [
-      ['--unshare-all', '--die-with-parent', '--cap-drop', 'ALL', '--hostname', 'localhost'],
+      [...CONFINED, '--hostname', 'localhost'],
       ['--proc', '/proc', '--dev', '/dev', '--tmpfs', INSIDE.tmp],
-      mountsOf(view),
+      mounts,
       ['--bind', places.work, INSIDE.work, '--bind', places.home, INSIDE.home],
       ['--bind', places.cache, INSIDE.cache],
       places.objects ? ['--ro-bind', places.objects, INSIDE.objects] : [],
-      bridge ? ['--ro-bind', bridge.socket, BRIDGE_SOCKET] : [],
+      bridge ? ['--ro-bind', bridge.folder, BRIDGE_FOLDER] : [],
       ['--remount-ro', '/', '--chdir', INSIDE.work],
       Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
     ].flat();
@@ -44,6 +53,7 @@ export const bubblewrap: Isolation = {
       argv: ['bwrap', '--args', '4', ...announced(confinement.command, bridge?.preamble)],
       privateInput: options.map((option) => `${option}\0`).join(''),
       env: { PATH: process.env.PATH ?? '' },
+      seen: env,
       cwd: '/',
       contained: true,
       [Symbol.asyncDispose]: async () => bridge?.[Symbol.asyncDispose](),
@@ -51,7 +61,10 @@ export const bubblewrap: Isolation = {
   },
 };
 
-function mountsOf({ rules, aliases }: View): string[] {
+function mountsOf(wanted: Parameters<typeof viewOf>[0]): string[] {
+  privateSettings ??= closedToOthers('/etc');
+  const hidden = [...wanted.hidden, ...privateSettings];
+  const { rules, aliases } = viewOf({ ...wanted, hidden }, SYSTEM);
   if (rules.some(({ path, visible }) => visible && (path === '/' || /^\/proc(\/|$)/.test(path)))) {
     throw new Refusal('invalid', 'mounts cannot name / or /proc: name the folders that are needed');
   }

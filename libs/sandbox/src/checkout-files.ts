@@ -14,7 +14,7 @@ export async function readInside(root: string, named: string): Promise<string | 
 export async function writeInside(
   root: string,
   named: string,
-  content: string | undefined,
+  content: string | Uint8Array | undefined,
 ): Promise<void> {
   const path = await pathInside(root, named);
   const entry = path === undefined ? undefined : await entryAt(root, rawPath(path));

@@ -1,3 +1,6 @@
+import type { Server } from 'node:http';
+import { listenOnLoopback, loopbackUrl } from './step-server.js';
+
 /** The folders of a job. */
 export interface Places {
   readonly work: string;
@@ -19,6 +22,10 @@ export interface Confinement {
   readonly mounts: readonly string[];
   readonly hidden: readonly string[];
   readonly network: readonly string[];
+  /** Cadre's own servers, as URLs. No entry of `network` opens them. */
+  readonly closed?: readonly string[];
+  /** To be made reachable, with its address in the variable. */
+  readonly served?: { readonly variable: string; readonly server: Server } | undefined;
 }
 
 /** How to start a confined process. Disposing of it closes what it needed while it ran. */
@@ -26,6 +33,8 @@ export interface Launch extends AsyncDisposable {
   readonly argv: readonly string[];
   readonly env: Variables;
   readonly cwd: string;
+  /** The variables that the command itself gets. */
+  readonly seen: Variables;
   /** For the process to read from descriptor 4, which keeps it off the command line. */
   readonly privateInput?: string;
   /** Whether the whole tree dies with its first process. If not, strays are looked for. */
@@ -37,10 +46,12 @@ export interface Isolation {
   /** Where a process sees its job's folders. */
   inside(places: Places): Places;
   launch(confinement: Confinement): Promise<Launch>;
+  /** The start of a command line that shows one of Cadre's own programs only the system and these folders. */
+  enclose(folders: readonly string[]): string[];
 }
 
 const ANNOUNCE = `case $1 in */*) [ -f "$1" ] && [ -x "$1" ] ;; *) command -v -- "$1" >/dev/null ;; esac ||
-{ printf '%s: no such program; install it, or name its folder in mounts\\n' "$1"; exit 127; }
+{ printf '%s: no such program; install it, or name its folder in mounts\\n' "$1" >&2; exit 127; }
 echo >&3; exec "$@" 3>&- 4>&-`;
 
 /** Says on descriptor 3 that the command starts, which tells its failures from the sandbox's. */
@@ -50,12 +61,17 @@ export function announced(command: readonly string[], preamble = ''): string[] {
 
 export const noIsolation: Isolation = {
   inside: (places) => places,
-  launch: ({ command, env, places }) =>
-    Promise.resolve({
+  enclose: () => [],
+  async launch({ command, places, served, ...confinement }) {
+    const env = { ...confinement.env };
+    if (served) env[served.variable] = loopbackUrl(await listenOnLoopback(served.server));
+    return {
       argv: announced(command),
       env,
+      seen: env,
       cwd: places.work,
       contained: false,
       [Symbol.asyncDispose]: () => Promise.resolve(),
-    }),
+    };
+  },
 };

@@ -1,25 +1,19 @@
 import { createHash } from 'node:crypto';
-import { mkdtemp, writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
-import { Refusal } from '@cadre/domain';
-import { type Checkout, removeFolder } from '@cadre/git';
+import { dirname } from 'node:path';
+import type { Checkout } from '@cadre/git';
 import { readInside, writeInside } from './checkout-files.js';
-import { baseEnvironment, certificateVariables, serverVariables } from './environment.js';
-import type { Isolation, Launch, Places, Variables } from './isolation.js';
+import { baseEnvironment, serverVariables } from './environment.js';
 import { removeLogins } from './logins.js';
+import type { Memories } from './memories.js';
 import { Redactor } from './redactor.js';
-import type { Job, JobSpec, Step, StepResult } from './sandbox-port.js';
+import { runStep, type Surroundings } from './run-step.js';
+import type { Job, JobSpec, RedactedStream, Step, StepResult } from './sandbox-port.js';
 import type { SetupCache } from './setup-cache.js';
 import { setupInputs } from './setup-inputs.js';
-import type { Slot } from './slots.js';
-import { limited, StepOutput } from './step-output.js';
-import { supervise } from './supervisor.js';
+import { limited } from './step-output.js';
 
-export interface JobContext {
-  readonly slot: Slot;
-  readonly places: Places;
-  readonly isolation: Isolation;
-  readonly hidden: readonly string[];
+export interface JobContext extends Surroundings {
+  readonly memories: Memories;
   readonly setups: SetupCache;
   readonly release: () => Promise<void>;
 }
@@ -30,6 +24,8 @@ export class LocalJob implements Job {
   private readonly signal: AbortSignal;
   private readonly emit: (text: string) => void;
   private lastCall: Promise<unknown> = Promise.resolve();
+  /** The snapshots that were asked for during the running step. Undefined between steps. */
+  private peeks: Promise<unknown>[] | undefined;
 
   constructor(
     private readonly spec: JobSpec,
@@ -37,7 +33,8 @@ export class LocalJob implements Job {
   ) {
     this.signal = AbortSignal.any([spec.signal, this.closing.signal]);
     this.emit = limited(spec.onOutput);
-    this.secrets(spec.checkout?.source.secrets);
+    const names = [...(spec.checkout?.source.secrets ?? []), ...(spec.redacts ?? [])];
+    for (const value of Object.values(serverVariables(names))) this.hide(value);
   }
 
   setUp(timeoutMs: number): Promise<StepResult | undefined> {
@@ -47,13 +44,24 @@ export class LocalJob implements Job {
       const { slot, places, isolation, setups } = this.context;
       const inputs = await setupInputs(source.setup, tree, this.checkout, slot.work);
       const env = { ...baseEnvironment(isolation.inside(places)), ...source.env };
-      const facts = [source.setup, source.mounts, source.secrets, env, process.version, inputs];
+      const facts = [
+        source.setup,
+        source.mounts,
+        source.cache,
+        source.secrets,
+        env,
+        process.version,
+        inputs,
+      ];
       const key = createHash('sha256').update(JSON.stringify(facts)).digest('hex');
 
       const result = await setups.restoreOr(key, slot, this.signal, async () => {
         const { setup, secrets, network } = source;
         const ran = await this.step({ command: ['sh', '-c', setup], secrets, network, timeoutMs });
-        if (secrets.length > 0) await removeLogins(slot.home, this.redactor);
+        if (secrets.length > 0) {
+          await removeLogins(slot.home, this.redactor);
+          await removeLogins(places.cache, this.redactor, 2);
+        }
         const written = await this.checkout.markSetUp();
         if (ran.ending === 'exited' && ran.exitCode === 0) await setups.save(key, slot, written);
         return ran;
@@ -76,12 +84,50 @@ export class LocalJob implements Job {
     return this.inTurn(() => writeInside(this.context.slot.work, path, content));
   }
 
-  snapshot(): Promise<string> {
-    return this.inTurn(() => this.checkout.snapshot());
+  writeHomeFile(path: string, content: string | undefined): Promise<void> {
+    return this.inTurn(() => writeInside(this.context.slot.home, path, content));
+  }
+
+  async snapshot(): Promise<string> {
+    if (!this.peeks) return this.inTurn(() => this.checkout.snapshot());
+    const { isolation, slot } = this.context;
+    const peek = this.checkout.peek(
+      isolation.enclose([slot.dir, dirname(this.checkout.objectsDir)]),
+    );
+    this.peeks.push(peek);
+    return peek;
   }
 
   restore(tree: string): Promise<void> {
     return this.inTurn(() => this.checkout.restore(tree));
+  }
+
+  hide(secret: string): void {
+    this.redactor.add(secret);
+  }
+
+  redact(text: string): string {
+    const stream = this.redactedStream();
+    return stream.push(text) + stream.flush();
+  }
+
+  redactedStream(): RedactedStream {
+    return this.redactor.fork();
+  }
+
+  holdsSecret(content: string | Uint8Array): boolean {
+    return this.redactor.findsSecretIn(
+      typeof content === 'string' ? content : Buffer.from(content),
+    );
+  }
+
+  remember(key: string, note: string, folders: readonly string[]): Promise<void> {
+    const { memories, slot } = this.context;
+    return this.inTurn(() => memories.save(key, note, slot.home, folders, this.redactor));
+  }
+
+  recall(key: string): Promise<string | undefined> {
+    return this.inTurn(() => this.context.memories.take(key, this.context.slot.home));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -108,59 +154,14 @@ export class LocalJob implements Job {
 
   private async step(step: Step): Promise<StepResult> {
     this.signal.throwIfAborted();
-    const { slot } = this.context;
-    const output = new StepOutput();
-    const keep = (text: string): void => {
-      output.add(text);
-      this.emit(text);
-    };
-    // A new folder each time, where no earlier step can have left a link.
-    const filesDir = await mkdtemp(join(slot.home, '.cadre-'));
+    const peeks: Promise<unknown>[] = (this.peeks = []);
     try {
-      await using launch = await this.launch(step, filesDir);
-      const outcome = await supervise(launch, {
-        ...step,
-        privateDir: slot.dir,
-        signal: this.signal,
-        onOutput: (text) => keep(this.redactor.push(text)),
-      });
-      keep(this.redactor.flush());
-      return { ...outcome, output: output.toString() };
-    } catch (error) {
-      if (this.signal.aborted || !(error instanceof Refusal)) throw error;
-      keep(`${error.message}\n`);
-      return { ending: 'not_started', exitCode: 126, output: output.toString() };
+      const { context, signal, emit, redactor } = this;
+      const source = this.spec.checkout?.source;
+      return await runStep(step, { ...context, source, signal, emit, redactor });
     } finally {
-      await removeFolder(filesDir);
+      this.peeks = undefined;
+      await Promise.allSettled(peeks);
     }
-  }
-
-  private async launch(step: Step, filesDir: string): Promise<Launch> {
-    const { places, isolation, hidden } = this.context;
-    const { command, network = [], mounts = [] } = step;
-    const source = this.spec.checkout?.source;
-    const inside = isolation.inside(places);
-    const certificates = network.length > 0 ? certificateVariables() : {};
-    const env: Record<string, string> = {
-      ...baseEnvironment(inside),
-      ...certificates,
-      ...source?.env,
-      ...this.secrets(step.secrets),
-    };
-    for (const [variable, content] of Object.entries(step.files ?? {})) {
-      await writeFile(join(filesDir, variable), content);
-      env[variable] = join(inside.home, basename(filesDir), variable);
-    }
-    if ([...command, ...Object.entries(env).flat()].some((text) => text.includes('\0'))) {
-      throw new Refusal('invalid', 'a command or variable cannot hold a NUL character');
-    }
-    const shown = [...(source?.mounts ?? []), ...mounts, ...Object.values(certificates)];
-    return isolation.launch({ command, env, places, mounts: shown, hidden, network });
-  }
-
-  private secrets(names: readonly string[] = []): Variables {
-    const variables = serverVariables(names);
-    for (const value of Object.values(variables)) this.redactor.add(value);
-    return variables;
   }
 }

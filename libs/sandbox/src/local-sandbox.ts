@@ -5,7 +5,9 @@ import { SandboxMode } from '@cadre/contracts';
 import { messageOf, Refusal } from '@cadre/domain';
 import { removeFolder } from '@cadre/git';
 import { type Isolation, noIsolation } from './isolation.js';
+import { linkKeptFolders } from './kept-folders.js';
 import { LocalJob } from './local-job.js';
+import { Memories } from './memories.js';
 import { probeSandbox, systemIsolation } from './probe.js';
 import type { Job, JobSpec, Sandbox } from './sandbox-port.js';
 import { SetupCache } from './setup-cache.js';
@@ -16,6 +18,8 @@ export interface LocalSandboxOptions {
   readonly dir: string;
   /** Paths that no step sees, even inside a mount or a toolchain. */
   readonly hidden?: readonly string[];
+  /** URLs of Cadre's own servers, which no step reaches, whatever its `network`. */
+  readonly closed?: readonly string[];
 }
 
 /** Runs jobs on this machine, in the operating system's sandbox. */
@@ -43,11 +47,23 @@ export class LocalSandbox implements Sandbox {
         const tree = checkout.tree ?? (await checkout.mirror.treeOf(checkout.commit));
         await slot.checkout?.fill(checkout.commit, tree, isolation.inside(places).objects);
       }
+      await linkKeptFolders(checkout?.source.cache ?? [], places, isolation.inside(places));
       const setups = this.setups.get(name) ?? new SetupCache(join(dir, 'setups', name));
       this.setups.set(name, setups);
       const hidden = [dir, ...(this.options.hidden ?? [])];
       const release = (): Promise<void> => slots.release(slot);
-      return new LocalJob(spec, { slot, places, isolation, hidden, setups, release });
+      const { closed = [] } = this.options;
+      const memories = new Memories(join(dir, 'memories'), workspace);
+      return new LocalJob(spec, {
+        slot,
+        places,
+        isolation,
+        hidden,
+        closed,
+        setups,
+        memories,
+        release,
+      });
     } catch (error) {
       await slots.discard(slot);
       throw error;

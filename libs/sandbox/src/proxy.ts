@@ -5,6 +5,7 @@ import { type AddressInfo, connect, type ListenOptions, type Socket } from 'node
 import type { Duplex } from 'node:stream';
 import { messageOf, Refusal } from '@cadre/domain';
 import type { AllowList } from './allow-list.js';
+import { isClosed } from './closed-servers.js';
 
 /** An HTTP proxy that connects only to the allowed hosts. It never looks inside TLS. */
 export class AllowingProxy implements AsyncDisposable {
@@ -14,10 +15,22 @@ export class AllowingProxy implements AsyncDisposable {
     .on('request', (incoming, response) => void this.forward(incoming, response))
     .on('connect', (incoming, client, head) => void this.tunnel(incoming, client, head));
 
-  constructor(private readonly allowed: AllowList) {}
+  constructor(
+    private readonly allowed: AllowList,
+    private readonly closed: readonly string[] = [],
+  ) {}
 
   get port(): number {
     return (this.server.address() as AddressInfo).port;
+  }
+
+  /** The allowed ports of this machine's loopback, for a step that connects to them directly. */
+  async openLoopbackPorts(): Promise<number[]> {
+    const ports = this.allowed.loopbackPorts;
+    const closed = await Promise.all(
+      ports.map((port) => isClosed(this.closed, ['127.0.0.1'], port)),
+    );
+    return ports.filter((_, at) => !closed[at]);
   }
 
   async listen(where: ListenOptions): Promise<void> {
@@ -72,6 +85,14 @@ export class AllowingProxy implements AsyncDisposable {
     const addresses = found.filter((each) =>
       this.allowed.allowsAddress(hostname, port, each.address),
     );
+    if (
+      await isClosed(
+        this.closed,
+        addresses.map(({ address }) => address),
+        port,
+      )
+    )
+      throw new Refusal('forbidden', `${hostname}:${port} is Cadre's own, and no run may reach it`);
     if (addresses.length === 0 || !this.server.listening) throw refusal;
     const socket = connect({
       host: hostname,

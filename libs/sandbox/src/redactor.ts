@@ -5,11 +5,17 @@ const SHORTEST_SECRET = 6;
 
 /** Takes secrets out of a stream of text, however it is cut into chunks. */
 export class Redactor {
-  private readonly forms = new Set<string>();
   /** The end of the text so far, which may be the start of a secret. */
   private held = '';
   /** How much of `held` belongs to a secret whose mark is already out. */
   private covered = 0;
+
+  constructor(private readonly forms = new Set<string>()) {}
+
+  /** For another stream. It also knows the secrets that are added later. */
+  fork(): Redactor {
+    return new Redactor(this.forms);
+  }
 
   add(secret: string): void {
     const value = secret.trim();
@@ -22,8 +28,8 @@ export class Redactor {
     this.forms.add(bytes.toString('base64', 0, bytes.length - (bytes.length % 3)));
   }
 
-  findsSecretIn(text: string): boolean {
-    return [...this.forms].some((form) => text.includes(form));
+  findsSecretIn(content: string | Buffer): boolean {
+    return [...this.forms].some((form) => content.includes(form));
   }
 
   push(chunk: string): string {

@@ -1,7 +1,8 @@
 import { AllowList } from './allow-list.js';
 import { proxyVariables } from './environment.js';
-import { announced, type Isolation, type Places } from './isolation.js';
+import { announced, type Isolation } from './isolation.js';
 import { AllowingProxy } from './proxy.js';
+import { listenOnLoopback, loopbackUrl } from './step-server.js';
 import { type View, viewOf } from './view.js';
 
 const SYSTEM = [
@@ -22,16 +23,30 @@ const BASE = `(version 1)
 export const seatbelt: Isolation = {
   inside: (places) => places,
 
+  enclose(folders) {
+    const view = viewOf({ command: [], mounts: [], hidden: [] }, SYSTEM);
+    return ['/usr/bin/sandbox-exec', '-p', profileOf(view, folders, undefined, [])];
+  },
+
   async launch(confinement) {
-    const { places, network, command } = confinement;
+    const { places, network, command, served } = confinement;
     const view = viewOf(confinement, SYSTEM);
     const allowed = new AllowList(network);
-    const proxy = network.length > 0 ? new AllowingProxy(allowed) : undefined;
+    const proxy = network.length > 0 ? new AllowingProxy(allowed, confinement.closed) : undefined;
     await proxy?.listen({ host: '127.0.0.1', port: 0 });
-    const profile = profileOf(view, places, proxy ? [proxy.port, ...allowed.loopbackPorts] : []);
+    const ports = proxy ? [proxy.port, ...(await proxy.openLoopbackPorts())] : [];
+    const env = { ...confinement.env, ...(proxy && proxyVariables(proxy.port)) };
+    if (served) {
+      const port = await listenOnLoopback(served.server);
+      ports.push(port);
+      env[served.variable] = loopbackUrl(port);
+    }
+    const { work, home, tmp, cache, objects } = places;
+    const profile = profileOf(view, [work, home, tmp, cache], objects, ports);
     return {
       argv: ['/usr/bin/sandbox-exec', '-p', profile, ...announced(command)],
-      env: { ...confinement.env, ...(proxy && proxyVariables(proxy.port)) },
+      env,
+      seen: env,
       cwd: places.work,
       contained: false,
       [Symbol.asyncDispose]: async () => proxy?.[Symbol.asyncDispose](),
@@ -39,15 +54,20 @@ export const seatbelt: Isolation = {
   },
 };
 
-function profileOf(view: View, places: Places, ports: readonly number[]): string {
+function profileOf(
+  view: View,
+  writable: readonly string[],
+  objects: string | undefined,
+  ports: readonly number[],
+): string {
   const quoted = (path: string): string => `"${path.replace(/["\\]/g, '\\$&')}"`;
   return [
     BASE,
     ...view.rules.map(
       ({ path, visible }) => `(${visible ? 'allow' : 'deny'} file-read* (subpath ${quoted(path)}))`,
     ),
-    ...(places.objects ? [`(allow file-read* (subpath ${quoted(places.objects)}))`] : []),
-    ...[places.work, places.home, places.tmp, places.cache].flatMap((path) => [
+    ...(objects ? [`(allow file-read* (subpath ${quoted(objects)}))`] : []),
+    ...writable.flatMap((path) => [
       `(allow file-read* file-write* (subpath ${quoted(path)}))`,
       `(deny file-write-unlink (literal ${quoted(path)}))`,
     ]),

@@ -5,10 +5,11 @@ import { closeSync, constants, openSync, rmSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants as system } from 'node:os';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import type { Launch } from './isolation.js';
-import type { Step, StepResult } from './sandbox-port.js';
+import type { Channel, Step, StepResult } from './sandbox-port.js';
 
 /**
  * A watcher waits on descriptor 3 and kills the process group when the server closes its end, by
@@ -34,14 +35,21 @@ export interface Supervision extends Pick<Step, 'input' | 'timeoutMs' | 'idleTim
   readonly privateDir: string;
   readonly signal: AbortSignal;
   readonly onOutput: (text: string) => void;
+  /** Whether the process has been waiting on Cadre since this was last asked. */
+  readonly wasWaiting?: () => boolean;
+  readonly converse?: ((streams: Pick<Channel, 'stdin' | 'stdout'>) => Promise<void>) | undefined;
 }
 
 /** Runs a process to its end or its limit. Nothing that it started is left when this returns. */
 export async function supervise(
   launch: Launch,
-  { signal, timeoutMs, idleTimeoutMs, onOutput, ...options }: Supervision,
+  { signal, timeoutMs, idleTimeoutMs, onOutput, converse, ...options }: Supervision,
 ): Promise<Omit<StepResult, 'output'>> {
-  const { child, output } = await start(launch, options.privateDir, options.input ?? '');
+  const { child, output } = await start(
+    launch,
+    options.privateDir,
+    converse ? undefined : (options.input ?? ''),
+  );
   const lifeline = child.stdio[3] as Socket;
   const drained = closed(output);
   const released = closed(lifeline);
@@ -56,6 +64,7 @@ export async function supervise(
   const limit = (ms: number, cause: StepResult['ending']): NodeJS.Timeout =>
     setTimeout(
       () => {
+        if (cause === 'silent' && options.wasWaiting?.()) return void silence?.refresh();
         if (!stopping.signal.aborted) ending = cause;
         stop();
       },
@@ -63,10 +72,10 @@ export async function supervise(
     );
   const deadline = limit(timeoutMs, 'timed_out');
   const silence = idleTimeoutMs ? limit(idleTimeoutMs, 'silent') : undefined;
-  output.setEncoding('utf8').on('data', (text: string) => {
-    if (!stopping.signal.aborted) silence?.refresh();
-    onOutput(text);
-  });
+  const heard = (): void => void (stopping.signal.aborted || silence?.refresh());
+  output.setEncoding('utf8').on('data', heard).on('data', onOutput);
+  const conversation = converse?.(streamsOf(child, heard)).finally(stop);
+  conversation?.catch(() => undefined);
   signal.addEventListener('abort', stop);
 
   try {
@@ -80,25 +89,39 @@ export async function supervise(
     await withinGrace(released);
     killGroup(child);
     await withinGrace(drained);
-    output.destroy();
+    if (conversation) await withinGrace(Promise.allSettled([conversation]));
+    for (const stream of [child.stdin, child.stdout, output]) stream?.destroy();
     lifeline.destroy();
   }
   const [code, killedBy] = await exited;
   signal.throwIfAborted();
+  await conversation;
   return { ending, exitCode: code ?? 128 + system.signals[killedBy] };
 }
 
-/** Node's own pipes are sockets, on which `> /dev/stderr` and `< /dev/stdin` fail. */
+function streamsOf(child: ChildProcess, heard: () => void): Pick<Channel, 'stdin' | 'stdout'> {
+  const [stdin, source] = child.stdio as unknown as [Socket, Socket];
+  const stdout = new PassThrough();
+  void closed(stdin);
+  void closed(source).then(() => stdout.end());
+  source.on('data', heard).pipe(stdout, { end: false });
+  return { stdin, stdout };
+}
+
+/**
+ * Node's own pipes are sockets, on which `> /dev/stderr` and `< /dev/stdin` fail. Only a process
+ * with no `input`, which Cadre talks with, gets them.
+ */
 async function start(
   launch: Launch,
   privateDir: string,
-  input: string,
+  input: string | undefined,
 ): Promise<{ child: ChildProcess; output: Socket }> {
   const id = randomUUID();
   const pipe = join(privateDir, `${id}.out`);
   const inputFile = join(privateDir, `${id}.in`);
   await execa('mkfifo', [pipe], { stdio: 'ignore' });
-  writeFileSync(inputFile, input);
+  writeFileSync(inputFile, input ?? '');
   const reader = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
   const output = new Socket({ fd: reader, writable: false });
   const [stdin, stdout] = [openSync(inputFile, 'r'), openSync(pipe, 'w')];
@@ -108,7 +131,12 @@ async function start(
       cwd: launch.cwd,
       env: launch.env,
       detached: true,
-      stdio: [stdin, stdout, stdout, 'pipe', 'pipe'],
+      stdio: [
+        ...(input === undefined ? (['pipe', 'pipe'] as const) : [stdin, stdout]),
+        stdout,
+        'pipe',
+        'pipe',
+      ],
     });
     if (child.pid === undefined) await once(child, 'spawn');
     const privateInput = child.stdio[4] as Socket;

@@ -13,7 +13,10 @@ export interface View {
   readonly aliases: ReadonlyMap<string, string>;
 }
 
-export function viewOf(confinement: Confinement, systemFolders: readonly string[]): View {
+export function viewOf(
+  confinement: Pick<Confinement, 'command' | 'mounts' | 'hidden'>,
+  systemFolders: readonly string[],
+): View {
   const missing = confinement.mounts.find((path) => !existsSync(path));
   if (missing) throw new Refusal('not_found', `${missing} does not exist: take it out of mounts`);
 
