@@ -1,36 +1,34 @@
 import type { CommandRuntime, Plain } from '@cadre/contracts';
 import { failureOf } from '@cadre/sandbox';
-import { parseReport } from './report.js';
+import { failed, reportOf } from './ending.js';
+import { toolAccess } from './mcp/tool-access.js';
 import type { AgentRuntime, RunContext, RuntimeResult } from './runtime-port.js';
 
 /** The `command` runtime: any program that reads a prompt and prints a report line. */
 export class CommandAgent implements AgentRuntime {
   constructor(private readonly settings: Plain<CommandRuntime>) {}
 
-  async run({
-    member,
-    task,
-    prompt,
-    job,
-    timeoutMs,
-    idleTimeoutMs,
-  }: RunContext): Promise<RuntimeResult> {
+  async run(context: RunContext): Promise<RuntimeResult> {
+    const { member, task, prompt, job, timeoutMs, idleTimeoutMs } = context;
     const { command, env, network, mounts } = this.settings;
-    const files = { CADRE_RUN_FILE: JSON.stringify({ ...task, member: member.id }) };
+    const { service, variables, files } = toolAccess(context);
     const result = await job.run({
       command,
       input: prompt,
       secrets: env,
-      files,
+      files: { ...files, CADRE_RUN_FILE: JSON.stringify({ ...task, member: member.id }) },
+      service,
+      variables,
       network,
       mounts,
       timeoutMs,
       idleTimeoutMs,
     });
     const failure = failureOf(result, 2_000);
-    return {
-      ending:
-        failure === undefined ? parseReport(result.output) : { failure: `the agent ${failure}` },
-    };
+    const ending =
+      failure === undefined
+        ? reportOf(result.output, context)
+        : { failure: `the agent ${failure}` };
+    return { ending: 'report' in ending ? ending : failed(ending.failure, result.output, context) };
   }
 }

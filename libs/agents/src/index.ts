@@ -8,6 +8,7 @@ export * from './forge/forge-queue.js';
 export * from './issue-facts.js';
 export { promptFor, type PromptInput } from './prompts/prompt.js';
 export { newest } from './prompts/newest.js';
+export { checkRuntime } from './check-runtime.js';
 export { runtimeFor } from './runtime-for.js';
 export * from './relevant-files.js';
 export * from './runs/run-session.js';

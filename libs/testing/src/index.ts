@@ -1,1 +1,2 @@
 export * from './repository.js';
+export * from './model-server.js';

@@ -1,8 +1,9 @@
 import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Workspace } from '@cadre/config';
-import { type Config, type Plain, SandboxMode, type Source } from '@cadre/contracts';
+import { checkRuntime } from '@cadre/agents';
+import { installHint, type Workspace } from '@cadre/config';
+import { type Config, type Plain, type Runtime, SandboxMode, type Source } from '@cadre/contracts';
 import { messageOf, Refusal, unknownName } from '@cadre/domain';
 import { ModelStore } from '@cadre/forge';
 import { Mirrors, removeFolder } from '@cadre/git';
@@ -55,6 +56,14 @@ export async function doctor(session: Session, sourceName: string | undefined): 
   const scratch = await mkdtemp(join(tmpdir(), 'cadre-doctor-'));
   const mirrors = new Mirrors(join(scratch, 'mirrors'));
   try {
+    for (const each of config?.runtimes ?? []) {
+      if (config && each.kind.case !== 'forge')
+        await examine(`runtime ${each.name}`, () => runtime(session, config, each, scratch));
+    }
+    for (const { name, members } of config?.actions ?? []) {
+      const detail = 'nobody may ask for it; name its members, or run: cadre team hire deployer';
+      if (members.length === 0) findings.push({ name: `action ${name}`, status: 'note', detail });
+    }
     for (const source of config?.sources ?? []) {
       await examine(`source ${source.name}`, async () => {
         const mirror = await mirrors.open(source);
@@ -102,6 +111,34 @@ async function server(session: Session): ReturnType<Examination> {
   return paused
     ? { note: 'paused; run: cadre resume' }
     : `answers through the bus, and knows you as ${user}`;
+}
+
+async function runtime(
+  { state }: Session,
+  config: Plain<Config>,
+  wanted: Plain<Runtime>,
+  scratch: string,
+): ReturnType<Examination> {
+  await using job = await new LocalSandbox({
+    dir: join(scratch, 'sandbox'),
+    hidden: [state.path()],
+  }).open({
+    mode: config.sandbox,
+    workspace: 'doctor',
+    signal: new AbortController().signal,
+    onOutput: () => undefined,
+  });
+  const { detail, fault } = await checkRuntime(wanted, job);
+  if (!fault) return detail;
+  const install = wanted.kind.case === 'acp' && installHint(wanted.kind.value.profile);
+  const remedy = {
+    variables: 'export that where Cadre runs, or change the name in cadre.yaml',
+    program: install
+      ? `run: ${install}`
+      : 'install it on PATH, or mend command and mounts in cadre.yaml',
+    handshake: 'check its key, and its command and network in cadre.yaml',
+  }[fault];
+  throw new Error(`${detail}; ${remedy}`);
 }
 
 interface Rehearsal {
