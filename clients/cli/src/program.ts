@@ -5,6 +5,7 @@ import { addDecisionCommands } from './commands/decision.js';
 import { addIssueCommands } from './commands/issue.js';
 import { addMachineCommands } from './commands/machine.js';
 import { addPlanCommands } from './commands/plan.js';
+import { addRecordCommands } from './commands/records.js';
 import { addStartCommands } from './commands/start.js';
 import { addTeamCommands } from './commands/team.js';
 import { addWorkspaceCommands } from './commands/workspace.js';
@@ -66,6 +67,7 @@ export async function runCli(
   addIssueCommands(program, session);
   addDecisionCommands(program.commandsGroup('Decide:'), session);
   addTeamCommands(program.commandsGroup('Manage:'), session);
+  addRecordCommands(program, session);
   addWorkspaceCommands(program, session);
   addMachineCommands(program, session);
 

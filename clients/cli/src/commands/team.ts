@@ -4,6 +4,7 @@ import { messageOf } from '@cadre/domain';
 import { asBadConfig } from '../exit-status.js';
 import type { Session } from '../session.js';
 import { words } from '../terminal/layout.js';
+import { sessionsView } from '../views/records.js';
 import { sourcesView, teamView } from '../views/workspace.js';
 import { apply } from './workspace.js';
 
@@ -22,6 +23,14 @@ export function addTeamCommands(program: Command, session: Session): void {
     .action(async () => {
       const { loadTeam } = await import('@cadre/config');
       session.terminal.show(teamView, await loadTeam(session.dir).catch(asBadConfig));
+    });
+
+  team
+    .command('sessions')
+    .description("show each member's briefs, and who waits on whom")
+    .action(async () => {
+      const { sessions } = await (await session.api()).workspaces.listSessions({});
+      session.terminal.show(sessionsView, sessions);
     });
 
   team

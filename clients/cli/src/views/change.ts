@@ -87,10 +87,19 @@ export function riskText({ risk }: Issue): string {
   return words(nameOf(RiskLevel, risk.level), reasons);
 }
 
+/** A sum that leaves out runs of unknown cost says so. */
+export function costText({ costUsd, unpricedRuns }: Usage): string {
+  if (costUsd === undefined) return 'unknown';
+  return words(
+    `$${costUsd.toFixed(2)}`,
+    unpricedRuns > 0 && `+ ${count(unpricedRuns, 'run')} unknown`,
+  );
+}
+
 export function usageText(usage: Usage | undefined): string {
   if (!usage?.runs) return '';
   return facts(
-    usage.costUsd === undefined ? 'unknown' : `$${usage.costUsd.toFixed(2)}`,
+    costText(usage),
     usage.tokens !== undefined && count(usage.tokens, 'token'),
     count(usage.runs, 'run'),
     prettyMs(usage.durationMs),

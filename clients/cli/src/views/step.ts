@@ -18,6 +18,7 @@ const DOING: Partial<Record<RunKind, string>> = {
   [RunKind.PLAN]: 'planning',
   [RunKind.REVIEW]: 'reviewing',
   [RunKind.REPORT]: 'writing the report',
+  [RunKind.BRIEF]: 'answering briefs',
 };
 
 // Every issue passes through these on its way, so they are no news.
@@ -42,7 +43,7 @@ function stepOf({ kind: { case: name, value } }: Event): string {
         dim(`on ${value.runtime}${value.escalation ? ', escalated' : ''}`),
       );
     case 'runEnded':
-      if (value.outcome === RunOutcome.DONE) return '';
+      if (value.outcome === RunOutcome.DONE || value.outcome === RunOutcome.DELEGATED) return '';
       return told(red(`run ${nameOf(RunOutcome, value.outcome)}`), value.summary);
     case 'planProposed':
       return told(`planned as ${count(value.issues.length, 'issue')}`, value.title);
@@ -65,6 +66,15 @@ function stepOf({ kind: { case: name, value } }: Event): string {
       const verb = value.decision?.verdict === Verdict.APPROVE ? 'approved' : 'rejected';
       return told(`${verb} by ${who(value.decision?.by ?? '')}`, value.decision?.reason ?? '');
     }
+    case 'briefsSent':
+      return facts(
+        ...value.briefs.map(({ to, text }) => told(`brief to ${to}`, text)),
+        ...value.refusals.map(({ to, code }) => red(`brief to ${to} refused (${code})`)),
+      );
+    case 'reportReceived':
+      return told(`report from ${value.report?.from ?? ''}`, value.report?.summary ?? '');
+    case 'guardRefused':
+      return told(red(`refused by ${value.rule}`), value.tool);
     case 'issueLanded':
       return green(`landed as ${value.commit.slice(0, 10)}`);
     default:

@@ -133,6 +133,7 @@ export class RunSession {
       guidelines,
       hasTools,
       guarded: guard.refusing,
+      runtime: settings,
     }));
     const desk = new ReportDesk(task.kind);
     const conversation = [workspace.workspace, this.options.subject.id, run.member, task.kind].join(

@@ -1,0 +1,52 @@
+import { timestampFromDate, type Timestamp } from '@bufbuild/protobuf/wkt';
+import { InvalidArgumentError, type Command } from 'commander';
+import type { Session } from '../session.js';
+import { diaryView, usageView } from '../views/records.js';
+
+interface Days {
+  date?: Date;
+  since?: Date;
+  until?: Date;
+}
+
+export function addRecordCommands(program: Command, session: Session): void {
+  const byDay = (name: string, description: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .option('--date <day>', 'only this day, as YYYY-MM-DD in local time', day)
+      .option('--since <day>', 'from this day on', day)
+      .option('--until <day>', 'up to and including this day', day);
+
+  byDay('diary', 'read the diary: one entry for each unit of work').action(async (days: Days) => {
+    const { entries } = await (await session.api()).workspaces.getDiary(spanOf(days));
+    session.terminal.show(diaryView, entries);
+  });
+  byDay('usage', 'show cost, tokens and time by epic, member and runtime').action(
+    async (days: Days) => {
+      session.terminal.show(
+        usageView,
+        await (await session.api()).workspaces.getUsage(spanOf(days)),
+      );
+    },
+  );
+}
+
+function day(text: string): Date {
+  const date = new Date(`${text}T00:00`);
+  // Swedish writes a date as YYYY-MM-DD, so a day that does not exist comes back as another.
+  if (date.toLocaleDateString('sv') !== text)
+    throw new InvalidArgumentError('Write a day as YYYY-MM-DD.');
+  return date;
+}
+
+function spanOf({ date, since = date, until = date }: Days): {
+  since?: Timestamp;
+  until?: Timestamp;
+} {
+  const dayAfter = until && new Date(until.getFullYear(), until.getMonth(), until.getDate() + 1);
+  return {
+    since: since && timestampFromDate(since),
+    until: dayAfter && timestampFromDate(dayAfter),
+  };
+}
