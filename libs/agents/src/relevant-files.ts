@@ -19,9 +19,11 @@ export async function relevantFiles(
   limit: number,
 ): Promise<string[]> {
   const start = text.slice(0, 8_000);
-  const words = distinct([...wordsOf(start), ...partsOf(start)])
-    .filter((word) => word.length > 2 && !FILLER.has(word))
-    .slice(0, MAX_WORDS);
+  const words = distinct(
+    [...wordsOf(start), ...partsOf(start)]
+      .filter((word) => word.length > 2 && !FILLER.has(word))
+      .map(stemOf),
+  ).slice(0, MAX_WORDS);
   const files = (await mirror.listFiles(commit)).filter(
     ({ path, bytes }) => bytes <= MAX_BYTES && !NOT_HAND_WRITTEN.test(path),
   );
@@ -39,6 +41,11 @@ export async function relevantFiles(
     .sort(([, a], [, b]) => b - a)
     .slice(0, limit)
     .map(([path]) => path);
+}
+
+/** So that "parsing" finds `parse` and `parsed`. */
+export function stemOf(word: string): string {
+  return word.replace(/(?<=\w{3})(ing|ed|es|e|(?<!s)s)$/, '');
 }
 
 /** A file that the text names outranks any that merely shares its words. */

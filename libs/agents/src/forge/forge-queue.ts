@@ -98,6 +98,11 @@ export class ForgeQueue {
     await this.bus.connection.flush();
   }
 
+  /** How many jobs wait for an instance. */
+  async depth(): Promise<number> {
+    return (await this.bus.manager.consumers.info(STREAM, CONSUMER)).num_pending;
+  }
+
   /** Waits a while for one job, and has it done. */
   async take(work: (job: ForgeJob) => Promise<void>, signal: AbortSignal): Promise<void> {
     const consumer = await this.bus.jetStream.consumers.get(STREAM, CONSUMER);

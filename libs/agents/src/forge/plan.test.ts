@@ -1,3 +1,4 @@
+import { SourceRole } from '@cadre/contracts';
 import { expect, test } from 'vitest';
 import type { Remark, SourceMap } from '../runtime-port.js';
 import { askedIn } from './issue-text.js';
@@ -41,7 +42,13 @@ test("a small job is one unassigned issue that carries the user's words whole", 
   const chat = [{ author: 'user', text: 'Names come from the form.' }];
   const [issue, ...rest] = (await planned(request, DESCRIBED, undefined, chat)).report.plan!.issues;
   expect(rest).toEqual([]);
-  expect(issue).toEqual({ key: 'api', source: 'api', title: 'A title', body: expect.any(String) });
+  expect(issue).toEqual({
+    key: 'api',
+    source: 'api',
+    title: 'A title',
+    body: expect.any(String),
+    blocked_by: [],
+  });
   expect(issue!.body).toContain('The work is done when it works.');
   expect(issue!.body).toContain('Names come from the form.');
   expect(askedIn({ ...issue!, id: 'A-1', writePaths: [] })).toBe(request);
@@ -68,4 +75,15 @@ test.each([
     ['api', 'web', 'docs'].map((name) => source(name)),
   );
   expect(report.plan!.issues.map((issue) => issue.source)).toEqual(expected);
+});
+
+test.each([
+  ['Show prices in web and docs, and serve them from api', ['api', 'web', 'docs']],
+  ['Stop using prices in web, then drop them from api', ['web', 'api']],
+])('the issues for "%s" follow each other', async (request, order) => {
+  const roles = { docs: SourceRole.DOCS, web: SourceRole.FRONTEND, api: SourceRole.BACKEND };
+  const sources = Object.entries(roles).map(([name, role]) => source(name, { role }));
+  const { issues } = (await planned(request, DESCRIBED, sources)).report.plan!;
+  expect(issues.map(({ source }) => source)).toEqual(order);
+  expect(issues.map(({ blocked_by }) => blocked_by!.join())).toEqual(['', ...order.slice(0, -1)]);
 });

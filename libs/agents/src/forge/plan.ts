@@ -1,3 +1,4 @@
+import { SourceRole } from '@cadre/contracts';
 import type { PlannedIssue, Report } from '../report.js';
 import type { PlanTask, SourceMap } from '../runtime-port.js';
 import { issueBody, mendsCheck, transcript } from './issue-text.js';
@@ -15,14 +16,16 @@ export async function plan(model: LocalModel, task: PlanTask): Promise<Report> {
     return { outcome: 'done', summary: await answer(model, task, request) };
   }
 
-  const sources = await sourcesToChange(model, task.sources, request);
+  const sources = inOrder(await sourcesToChange(model, task.sources, request), request);
   if (sources.length === 0) return { outcome: 'failed', summary: 'There is no source to work on.' };
   const { title, criterion } = await describe(model, request);
-  const issues = sources.map((source): PlannedIssue => ({
+  const issues = sources.map((source, index): PlannedIssue => ({
     key: source.name,
     title: sources.length > 1 ? `${title} (${source.name})` : title,
     body: issueBody(task.request, criterion, recentChat(task)),
     source: source.name,
+    // Each gets the diff of the one before it, and so can use what that added.
+    blocked_by: sources.slice(Math.max(0, index - 1), index).map(({ name }) => name),
     // A check that already fails blocks every issue but one that names it as its own.
     check: source.check && mendsCheck(task.request) ? source.check : undefined,
   }));
@@ -65,7 +68,7 @@ async function sourcesToChange(
   request: string,
 ): Promise<SourceMap[]> {
   if (sources.length <= 1) return sources;
-  const words = new Set(request.toLowerCase().match(/[\w-]+(\.[\w-]+)*/g));
+  const words = new Set(wordsOfRequest(request));
   const named = sources.filter((source) => words.has(source.name.toLowerCase()));
   if (named.length > 0) return named;
 
@@ -84,6 +87,20 @@ async function sourcesToChange(
     sources.map((source) => source.name),
   );
   return sources.filter((source) => source.name === chosen);
+}
+
+/** As the request orders them, if it does. Otherwise what is used comes before what uses or describes it. */
+function inOrder(sources: SourceMap[], request: string): SourceMap[] {
+  const text = request.toLowerCase();
+  const users = [SourceRole.FRONTEND, SourceRole.MOBILE, SourceRole.DOCS];
+  const rank = /\b(then|afterwards|after that)\b/.test(text)
+    ? ({ name }: SourceMap): number => wordsOfRequest(text).indexOf(name.toLowerCase())
+    : ({ role }: SourceMap): number => users.indexOf(role);
+  return sources.toSorted((a, b) => rank(a) - rank(b));
+}
+
+function wordsOfRequest(request: string): string[] {
+  return request.toLowerCase().match(/[\w-]+(\.[\w-]+)*/g) ?? [];
 }
 
 /** It is shown no example, for a small model would borrow the example's words. */

@@ -38,6 +38,7 @@ const slowForge: Pick<ForgeQueue, 'submit'> = {
 test("only the model's own time counts against the limit, summed over a run's questions", async () => {
   const model = new QueuedModel(slowForge, '', {
     say() {},
+    meter() {},
     signal: new AbortController().signal,
     timeoutMs: 10_000,
   });
@@ -51,6 +52,7 @@ test('watchers see the download, the model and its words', async () => {
   let said = '';
   const run = {
     say: (text: string) => (said += text),
+    meter() {},
     signal: new AbortController().signal,
     timeoutMs: 10_000,
   };

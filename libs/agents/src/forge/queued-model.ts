@@ -18,7 +18,7 @@ export class QueuedModel implements LocalModel {
   constructor(
     private readonly queue: Pick<ForgeQueue, 'submit'>,
     private readonly spec: string,
-    private readonly run: Pick<RunContext, 'say' | 'signal' | 'timeoutMs'>,
+    private readonly run: Pick<RunContext, 'say' | 'signal' | 'timeoutMs' | 'meter'>,
   ) {}
 
   get usage(): Omit<RuntimeResult, 'ending'> {
@@ -26,7 +26,7 @@ export class QueuedModel implements LocalModel {
   }
 
   async ask(question: Question): Promise<Answer> {
-    const { say, signal, timeoutMs } = this.run;
+    const { say, signal, timeoutMs, meter } = this.run;
     const late = new AbortController();
     const overtime = new Refusal(
       'over_limit',
@@ -54,6 +54,7 @@ export class QueuedModel implements LocalModel {
       );
       this.inputTokens += finished.inputTokens;
       this.outputTokens += finished.outputTokens;
+      meter({ inputTokens: this.inputTokens, outputTokens: this.outputTokens });
       say(question.stop?.[0]?.trim() ? `${question.stop[0]}\n` : '\n');
       return finished;
     } finally {

@@ -1,10 +1,11 @@
+import { Refusal } from '@cadre/domain';
 import type { Answer, LocalModel, Question } from './local-model.js';
 
-/** Gives its answers in order, and keeps the questions. */
+/** Gives its answers in order, less the code that a question has begun, and keeps the questions. */
 export class ScriptedModel implements LocalModel {
   readonly questions: Question[] = [];
 
-  constructor(private readonly answers: (string | Answer)[]) {}
+  constructor(private readonly answers: (string | Answer | Refusal)[]) {}
 
   get prompts(): string[] {
     return this.questions.map((question) => question.turns.join('\n'));
@@ -14,8 +15,9 @@ export class ScriptedModel implements LocalModel {
     const answer = this.answers[this.questions.push(question) - 1];
     if (answer === undefined)
       throw new Error(`no answer is scripted for: ${question.turns.join('\n')}`);
-    return Promise.resolve(
-      typeof answer === 'string' ? { text: answer, truncated: false } : answer,
-    );
+    if (answer instanceof Refusal) return Promise.reject(answer);
+    if (typeof answer !== 'string') return Promise.resolve(answer);
+    const begun = question.prefill?.split('\n')[1] ?? '';
+    return Promise.resolve({ text: answer.replace(begun, ''), truncated: false });
   }
 }

@@ -4,11 +4,13 @@ import type { Workbench } from '../../runtime-port.js';
 import { isEditable, TextFile } from './text-file.js';
 
 const MAX_IMPORTS = 20;
+const MAX_HOLDERS = 100;
+const SEARCH_MS = 60_000;
 
 /** Finds the files that issues, stack traces and imports speak of. */
 export class CheckoutFiles {
   constructor(
-    private readonly job: Pick<Job, 'readFile'>,
+    private readonly job: Pick<Job, 'readFile' | 'run'>,
     private readonly workbench: Pick<Workbench, 'relevantFiles'>,
   ) {}
 
@@ -27,16 +29,31 @@ export class CheckoutFiles {
       const parts = mention.split('/').filter(Boolean);
       return this.first(parts.map((_, index) => parts.slice(index).join('/')));
     }
-    const exact = await this.open(mention);
-    if (exact) return exact;
-    const ending = `/${mention}`.toLowerCase();
-    const similar = await this.workbench.relevantFiles(mention);
-    return this.first(similar.filter((path) => `/${path}`.toLowerCase().endsWith(ending)));
+    return (await this.open(mention)) ?? this.first(await this.endingIn(mention));
+  }
+
+  /** The same, but never a guess between two. */
+  async only(mention: string): Promise<TextFile | undefined> {
+    const paths = (await this.exists(mention)) ? [mention] : await this.endingIn(mention);
+    return paths.length === 1 ? this.first(paths) : undefined;
   }
 
   async matching(text: string, limit: number): Promise<TextFile[]> {
     const paths = (await this.workbench.relevantFiles(text)).slice(0, limit);
     return present(await Promise.all(paths.map((path) => this.open(path))));
+  }
+
+  /** Every file that holds the word, or undefined if they are too many or one cannot be edited. */
+  async holding(word: string): Promise<TextFile[] | undefined> {
+    const grep = ['git', '-c', 'core.quotePath=false', 'grep', '--untracked', '-lIwF', '-e', word];
+    const { ending, exitCode, output } = await this.job.run({
+      command: grep,
+      timeoutMs: SEARCH_MS,
+    });
+    const paths = output.split('\n').filter(Boolean);
+    if (ending !== 'exited' || exitCode > 1 || paths.length > MAX_HOLDERS) return undefined;
+    const files = present(await Promise.all(paths.map((path) => this.open(path))));
+    return files.length === paths.length ? files : undefined;
   }
 
   /** What a test imports from the checkout, and the file that it is named after. */
@@ -54,6 +71,12 @@ export class CheckoutFiles {
     const namesake = [posix.join(dir, base.replace(/^test_|[._-](test|spec)(?=\.)/, ''))];
     const guesses = [...relative, ...modules].slice(0, MAX_IMPORTS);
     return present(await Promise.all([...guesses, namesake].map((paths) => this.first(paths))));
+  }
+
+  private async endingIn(mention: string): Promise<string[]> {
+    const ending = `/${mention}`.toLowerCase();
+    const similar = await this.workbench.relevantFiles(mention);
+    return similar.filter((path) => `/${path}`.toLowerCase().endsWith(ending));
   }
 
   private async first(paths: string[]): Promise<TextFile | undefined> {

@@ -5,6 +5,14 @@ export interface Definition extends Span {
   readonly name: string;
   /** The line that names it. */
   readonly head: number;
+  /** The class or receiver of a method. Empty for a function. */
+  readonly owner: string;
+}
+
+/** A type or a constant at the top of a file. Of a class, only what comes before its methods. */
+export interface Declaration extends Span {
+  readonly name: string;
+  readonly isType: boolean;
 }
 
 const HEADS = [
@@ -13,25 +21,46 @@ const HEADS = [
   // const f = (a) =>, const f = function
   /^\s*(?:export\s+)?(?:const|let|var)\s+(?<name>[\w$]+)[^=]*=\s*(?:async\s*)?(?:function\b|\(.*=>|\($|[\w$]+\s*=>)/,
   // Methods, and the functions of C and its kin.
-  /^\s*(?:[\w$<>[\],.*&:?]+\s+)*[*&#]?(?<name>[\w$]+)\s*(?:<[^()]*>)?\((?:[^'"`()]*\)[^;=()]*\{)\s*$/,
+  /^\s*(?:[\w$<>[\],.*&:?]+\s+)*[*&#]?(?<name>[\w$]+)\s*(?:<[^()]*>)?\((?!['"`])[^()]*\)[^;=()]*\{\s*\}?$/,
 ];
 const CONTROL = /^\s*(?:if|else|for|foreach|while|switch|catch|with|return|match|using|lock)\b/;
 const PREAMBLE = /^\s*(?:\/\/|\/\*|\*|#(?!!|include|define|if|endif)|@)/;
+const DECLARATION =
+  /^(?:(?:export|default|abstract|public|pub)\s+)*(?:(?<type>type|interface|enum|class|struct)\s+(?=\w)|(?:const|let|var)\s+|(?=\w+\s*(?::[^=]+)?=[^=]))(?<name>[\w$]*)/;
+const RECEIVER = /^func \(\w* ?\*?(\w+)/;
 const MAX_HEAD_LENGTH = 300;
 
 /** The outermost functions of a file. It goes by indentation, which every formatted language has. */
 export function findDefinitions(lines: string[]): Definition[] {
   const found: Definition[] = [];
+  let type = '';
   for (let head = 0; head < lines.length; head++) {
-    const name = nameDefinedBy(lines[head] ?? '');
-    if (name === undefined) continue;
+    const line = lines[head] ?? '';
+    const name = nameDefinedBy(line);
+    if (name === undefined) {
+      type = DECLARATION.exec(line)?.groups?.name ?? type;
+      continue;
+    }
+    const owner = RECEIVER.exec(line)?.[1] ?? (indentOf(line) ? type : '');
     let start = head;
     while (start > (found.at(-1)?.end ?? 0) && PREAMBLE.test(lines[start - 1] ?? '')) start--;
     const end = blockEnd(lines, head);
-    found.push({ name, start, head, end });
+    found.push({ name, owner, start, head, end });
     head = end - 1;
   }
   return found;
+}
+
+export function findDeclarations(lines: string[]): Declaration[] {
+  const definitions = findDefinitions(lines);
+  const heads = new Set(definitions.map(({ head }) => head));
+  return lines.flatMap((line, start) => {
+    const { name, type } = DECLARATION.exec(line.slice(0, MAX_HEAD_LENGTH))?.groups ?? {};
+    if (name === undefined || heads.has(start)) return [];
+    const method = type ? definitions.find(({ head }) => head > start) : undefined;
+    const end = Math.min(blockEnd(lines, start), method?.start ?? Infinity);
+    return [{ name, isType: type !== undefined, start, end }];
+  });
 }
 
 function nameDefinedBy(line: string): string | undefined {

@@ -1,9 +1,7 @@
+import { Refusal } from '@cadre/domain';
 import { describe, expect, test } from 'vitest';
 import type { Answer } from '../local-model.js';
-import { ScriptedModel } from '../scripted-model.test-support.js';
-import { edit } from './edit.js';
-
-type Files = Record<string, string | undefined>;
+import { editedIn, type Files, type Given } from './edited.test-support.js';
 
 const fn = (name: string, body: string) => `export function ${name}(a, b) {\n  return ${body};\n}`;
 const MATH = `// Sums.\n${fn('add', 'a - b')}\n\n${fn('scale', 'a * b')}\n`;
@@ -18,42 +16,15 @@ const REPOSITORY: Files = {
 };
 const sums = (files: Files) => files['src/math.js']!.includes('a + b');
 
-interface Given {
-  start?: Files;
-  passes?: (files: Files) => boolean;
-  mayWrite?: (path: string) => boolean;
-  feedback?: string[];
-}
-
-async function edited(title: string, answers: (string | Answer)[], given: Given = {}) {
-  const { start = REPOSITORY, passes, mayWrite = () => true, feedback = [] } = given;
-  const files: Files = { ...start };
-  const model = new ScriptedModel(answers);
-  let checks = 0;
-  const job = {
-    readFile: async (path: string) => files[path],
-    writeFile: async (path: string, content?: string) => void (files[path] = content),
-  };
-  const check = { command: 'test', flaky: false, output: OUTPUT };
-  const workbench = {
-    relevantFiles: async () => Object.keys(files),
-    mayWrite,
-    check: async () => passes && (checks++, { ...check, passed: passes(files) }),
-  };
-  const issue = { id: 'A-1', title, body: '', writePaths: [] };
-  const report = await edit(
-    { model, job, workbench },
-    { kind: 'execute', issue, comments: [], feedback, background: [], check: 'test' },
-  );
-  return { report, files, model, checks };
-}
+const edited: typeof editedIn = (title, answers, given) =>
+  editedIn(title, answers, { start: REPOSITORY, output: OUTPUT, ...given });
 
 describe('which file', () => {
   test.each(['Make the failing test pass', 'Fix the test in test/sums.test.js'])(
     '"%s" changes the function that the test calls, and not the test',
     async (title) => {
-      const { report, files, model } = await edited(title, [RIGHT, 'It adds.'], { passes: sums });
-      expect(report).toEqual({ outcome: 'done', summary: 'It adds.' });
+      const { report, files, model } = await edited(title, [RIGHT], { passes: sums });
+      expect(report).toEqual({ outcome: 'done', summary: 'Changed add in src/math.js (+1 -1).' });
       expect(files).toEqual({ ...REPOSITORY, 'src/math.js': MENDED });
       expect(model.prompts[0]).toMatch(/equal\(add\(2, 2\), 4\).*0 !== 4/s);
       expect(model.prompts[0]).not.toContain('scale');
@@ -62,7 +33,7 @@ describe('which file', () => {
 
   test('a test is changed when that is what is asked', async () => {
     const longer = `${TEST}test('zero', () => equal(add(0, 0), 0));\n`;
-    const { files } = await edited('Add a test for zero', [longer, 'Done.']);
+    const { files } = await edited('Add a test for zero', [longer]);
     expect(files).toEqual({ ...REPOSITORY, 'test/sums.test.js': longer });
   });
 
@@ -70,7 +41,7 @@ describe('which file', () => {
     const start = { 'a/one.txt': '1\n', 'two.txt': '2\n', 'three.txt': '3\n' };
     const { files } = await edited(
       'Use words in ONE.txt and ./two.txt, like three.txt.',
-      ['one', 'two', 'Done.'],
+      ['one', 'two'],
       { start },
     );
     expect(files).toEqual({ ...start, 'a/one.txt': 'one\n', 'two.txt': 'two\n' });
@@ -79,7 +50,6 @@ describe('which file', () => {
   test('a new file is created when asked', async () => {
     const { files } = await edited('Create `src/half.js` for halving', [
       `// src/half.js\n${fn('half', 'a / 2')}`,
-      'Done.',
     ]);
     expect(files).toEqual({ ...REPOSITORY, 'src/half.js': `${fn('half', 'a / 2')}\n` });
   });
@@ -107,7 +77,7 @@ describe('what is kept', () => {
   test('one method of a large file is rewritten, and every other byte stays', async () => {
     const content = `\uFEFF${many}class Till:\r\n    def refund(self, n):\r\n        # In cents.\r\n        self.paid -= n\r\n        return 0\r\n\r\n${many}`;
     const answer = 'def refund(self, n):\n    self.paid -= n\n    return n\n\nprint(refund(1))';
-    const { files, model } = await edited('refund should return the amount', [answer, 'Done.'], {
+    const { files, model } = await edited('refund should return the amount', [answer], {
       start: { 'till.py': content },
     });
     expect(files['till.py']).toBe(content.replace('        return 0', '        return n'));
@@ -115,26 +85,22 @@ describe('what is kept', () => {
   });
 
   test('a function keeps its comment and its export', async () => {
-    const { files } = await edited('add subtracts', [
+    const { files } = await edited('add subtracts, and is static', [
       '// Mine.\nfunction add(a, b) {\n  return a + b;\n}',
-      'Done.',
     ]);
     expect(files['src/math.js']).toBe(MENDED);
   });
 
   test('a new function goes after the one most like it', async () => {
-    const answer = `${fn('scale', 'b')}\n\n${fn('shrink', 'a / b')}`;
-    const { files } = await edited('Add a shrink function, the opposite of scale', [
-      answer,
-      'Done.',
-    ]);
+    const answer = `${fn('shrink', 'a / b')}\n\n${fn('scale', 'b')}`;
+    const { files } = await edited('Add a shrink function, the opposite of scale', [answer]);
     expect(files['src/math.js']).toBe(`${MATH}\n${fn('shrink', 'a / b')}\n`);
   });
 
   test('in a long text only the paragraph that matters is rewritten, once', async () => {
     const content = `${'Some words.\n\n'.repeat(300)}The port\nis 80.\n\nMore words.\n`;
     const answer = 'The port\nis 81.\n\nThe port\nis 81.';
-    const { files } = await edited('Say that the port is 81', [answer, 'Done.'], {
+    const { files } = await edited('Say that the port is 81', [answer], {
       start: { 'notes.md': content },
     });
     expect(files['notes.md']).toBe(content.replace('80', '81'));
@@ -144,23 +110,19 @@ describe('what is kept', () => {
     'src/math.js': `${MATH.replaceAll('export ', '')}\nmodule.exports = { add, scale };\n`,
   };
   test.each<[string, string | Answer, string, Files?]>([
-    ['Tidy src/math.js', RIGHT, 'lost scale'],
-    ['Tidy src/math.js', `${RIGHT}\n// ... as before`, 'left code out'],
-    ['Tidy src/math.js', { text: MENDED, truncated: true }, 'did not end'],
-    ['Tidy src/math.js', '\n', 'was empty'],
-    ['Tidy src/math.js', MATH, 'changed nothing'],
+    ['Tidy up src/math.js', RIGHT, 'lost scale'],
+    ['Tidy up src/math.js', `${RIGHT}\n// ... as before`, 'left code out'],
+    ['Tidy up src/math.js', { text: MENDED, truncated: true }, 'did not end'],
+    ['Tidy up src/math.js', '\n', 'was empty'],
+    ['Tidy up src/math.js', MATH, 'changed nothing'],
     [
-      'Tidy src/math.js',
+      'Tidy up src/math.js',
       listed['src/math.js'].replace('add, ', ''),
       'no longer exports add',
       listed,
     ],
-    [
-      'Rename rate_7 to seven',
-      'def seven():\n    return 7',
-      'other uses of rate_7',
-      { 'rates.py': `${many}rate_7()` },
-    ],
+    ['add subtracts', fn('add', 'plus(a, b)'), 'called plus, which does not exist'],
+    ['add subtracts', fn('add', '(a + b'), 'unbalanced'],
   ])(
     '"%s" fails on an answer that spoils the file (%#)',
     async (title, answer, cause, start = REPOSITORY) => {
@@ -171,13 +133,151 @@ describe('what is kept', () => {
   );
 });
 
+describe('which place', () => {
+  const long = (name: string) =>
+    Array.from(
+      { length: 80 },
+      (_, at) => `  ${name}Step${at}(request, response, options);\n\n`,
+    ).join('');
+  const start = {
+    'shop.ts': `const RETRY_LIMIT = 3;
+
+interface Cart {
+  lines: string[];
+}
+
+class Queue {
+  size(): number {
+    return 1;
+  }
+}
+
+class Stack {
+  size(): number {
+    return 2;
+  }
+}
+
+function cartWeight(cart: Cart) {
+  return 3;
+}
+
+function cartVolume(cart: Cart) {
+  return 4;
+}
+
+function serve() {
+${long('early')}  if (late) {
+    sendTimeout(504);
+  }
+
+${long('last')}}
+`,
+  };
+  test.each([
+    ['Allow 5 retries, as the retry limit is too low', 'const RETRY_LIMIT = 3;'],
+    ['Add a note field to Cart', 'interface Cart {\n  lines: string[];\n}'],
+    ['Stack.size is off by one', 'size(): number {\n  return 2;\n}'],
+    ['Use cartWeight in cartVolume', 'function cartVolume(cart: Cart) {\n  return 4;\n}'],
+    ['In serve, send the timeout as 503 when late', 'if (late) {\n  sendTimeout(504);\n}'],
+  ])('"%s" shows the model one place', async (title, shown) => {
+    const { model } = await edited(title, Array(4).fill(''), { start });
+    expect(model.prompts[0]).toContain(`From shop.ts:\n\`\`\`typescript\n${shown}\n\`\`\``);
+  });
+
+  test('background is dropped until the question fits, and the function itself never is', async () => {
+    const tooLarge = new Refusal('over_limit', 'too large');
+    const answer = 'function cartVolume(cart: Cart) {\n  return cartWeight(cart);\n}';
+    const title = 'Use cartWeight in cartVolume';
+    const { model, report } = await edited(title, [tooLarge, answer], { start });
+    expect(model.prompts[0]).toMatch(/return 3.*lines: string/s);
+    expect(model.prompts[1]).toContain('return 3');
+    expect(model.prompts[1]).not.toContain('lines: string');
+    expect(report.outcome).toBe('done');
+    await expect(edited(title, Array(3).fill(tooLarge), { start })).rejects.toBe(tooLarge);
+  });
+
+  test('functions that are listed change together, in whatever files they are', async () => {
+    const start = { 'a.js': `${fn('sumUp', 'a')}\n`, 'b.js': `${fn('takeAway', 'a')}\n` };
+    const answers = [fn('sumUp', 'a + b'), fn('takeAway', 'a - b')];
+    const { files } = await edited('Make sumUp and takeAway heed b', answers, { start });
+    expect(files).toEqual({ 'a.js': `${answers[0]}\n`, 'b.js': `${answers[1]}\n` });
+  });
+
+  test('a new function and its first use come in one change', async () => {
+    const answers = [fn('add', 'plus(a, b)'), fn('plus', 'a + b')];
+    const start = { 'math.js': `${fn('add', '0')}\n` };
+    const title = 'Write a function plus and use it in add';
+    const { files, report } = await edited(title, answers.toReversed(), { start });
+    expect(files['math.js']).toBe(`${answers.join('\n\n')}\n`);
+    expect(report.summary).toBe('Added plus and changed add in math.js (+5 -1).');
+  });
+});
+
+describe('what is not asked for', () => {
+  test.each(['\t', '  '])(
+    'indentation stays %j, and other indentation is no change',
+    async (step) => {
+      const code = (indent: string, value: number) =>
+        `func Limit() int {\n${indent}if on {\n${indent}${indent}return ${value}\n${indent}}\n}\n`;
+      const answers = [code('    ', 1), code('    ', 2)];
+      const { files } = await edited('Limit is too low', answers, {
+        start: { 'a.go': code(step, 1) },
+      });
+      expect(files['a.go']).toBe(code(step, 2));
+    },
+  );
+
+  test('other quotes, new remarks, spare functions and a demonstration are taken back', async () => {
+    const start = { 'a.js': "// Ours.\nshow('one');\nshow('two');\nshow(3);\n" };
+    const answer =
+      '// First.\nshow("one")\nshow("two"); // Second.\n// Changed.\nshow(4);\n\nfunction spare() {\n}\n\nconsole.log(1);';
+    const { files } = await edited('Show 4 at the end of a.js', [answer], { start });
+    expect(files['a.js']).toBe(start['a.js'].replace('3', '4'));
+  });
+});
+
+describe('imports', () => {
+  const go = (imports: string, body: string) =>
+    `package a\r\n\r\n${imports}func Shout(s string) string {\r\n\treturn ${body}\r\n}\r\n`;
+  test.each([
+    [go('', 's'), 'strings.ToUpper(s)', 'import "strings"\r\n\r\n'],
+    [go('import "fmt"\r\n\r\n', 'fmt.Sprint(s)'), 's + "!"', ''],
+    [
+      go('import (\r\n\t"fmt"\r\n)\r\n\r\n', 'fmt.Sprint(s)'),
+      'fmt.Sprint(errors.New(s))',
+      'import (\r\n\t"errors"\r\n\t"fmt"\r\n)\r\n\r\n',
+    ],
+  ])('follow what Go code uses (%#)', async (before, body, imports) => {
+    const answer = `func Shout(s string) string {\n\treturn ${body}\n}`;
+    const { files } = await edited('Shout is too quiet', [answer], { start: { 'a.go': before } });
+    expect(files['a.go']).toBe(go(imports, body));
+  });
+
+  test("go below a Python file's docstring", async () => {
+    const start = { 'a.py': '"""Sizes."""\n\ndef half_up(n):\n    return n // 2\n' };
+    const answer = 'def half_up(n):\n    return math.ceil(n / 2)';
+    const { files } = await edited('half_up rounds down', [answer], { start });
+    expect(files['a.py']).toBe(`"""Sizes."""\n\nimport math\n\n\n${answer}\n`);
+  });
+
+  test('bring in a function of another file, which the model is shown', async () => {
+    const start = {
+      'src/a.js': `${fn('netPrice', 'a')}\n`,
+      'lib/b.js': `${fn('takeAway', 'a - b')}\n`,
+    };
+    const answer = fn('netPrice', 'takeAway(a, b)');
+    const { files, model } = await edited('netPrice should use takeAway', [answer], { start });
+    expect(model.prompts[0]).toContain('a - b');
+    expect(files['src/a.js']).toBe(`import { takeAway } from '../lib/b.js';\n\n${answer}\n`);
+  });
+});
+
 describe('the check', () => {
   test('a failure is fed back, and the next try starts from the original', async () => {
-    const { report, files, model } = await edited(
-      'add subtracts',
-      [fn('add', 'a % b'), RIGHT, 'Done.'],
-      { passes: sums },
-    );
+    const { report, files, model } = await edited('add subtracts', [fn('add', 'a % b'), RIGHT], {
+      passes: sums,
+    });
     expect(report.outcome).toBe('done');
     expect(files['src/math.js']).toBe(MENDED);
     expect(model.prompts[0]).not.toContain('0 !== 4');
@@ -195,7 +295,7 @@ describe('the check', () => {
   });
 
   test('a later attempt hears what a reviewer asked, and does not repeat the first', async () => {
-    const { model } = await edited('add subtracts', [RIGHT, 'Done.'], {
+    const { model } = await edited('add subtracts', [RIGHT], {
       feedback: ['Mind the sign.'],
     });
     expect(model.prompts[0]).toContain('Mind the sign.');

@@ -15,7 +15,7 @@ export interface Failure {
 }
 
 const TELLING =
-  /error|fail|not ok|expected|actual|assert|panic|exception|\bgot\b|\bwant|!==?|✖|^E\s|^[\w/.]+:\d+/i;
+  /error|fail|not ok|expected|actual|assert|panic|exception|\bgot\b|\bwant|!==?|✖|^E\s|^[\w/.]+[:(]\d+/i;
 const NOISE =
   /^(at |ok |✔|ℹ|# |> |npm |\w*(Type|duration_ms|code|name|operator|generatedMessage): '|error: \|-$|File ")/;
 const PLACE = /(?<![\w@./-])([\w@./-]+\.[A-Za-z]+)(?::|", line |\()(\d+)/g;

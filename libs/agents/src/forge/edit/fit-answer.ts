@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { type Definition, findDefinitions } from './definitions.js';
-import { keepComments } from './keep-comments.js';
 import type { Region } from './regions.js';
 import { dedent, type TextFile } from './text-file.js';
+import { isAboutComments, withoutUnasked } from './unasked.js';
 import { identifiersIn } from './words.js';
 
 /** The lines for a region, without its margin, or what is wrong with the answer. */
@@ -12,25 +12,40 @@ const ELISION =
   /^\s*(\/\/|#|\/\*)\s*(\.\.\.|…|(the )?rest of|(existing|other|remaining) (code|functions|methods))/i;
 
 /** Takes from an answer what belongs in the region. Models add labels and demonstrations, and drop code. */
-export function fitAnswer(answer: string, file: TextFile, region: Region, task: string): Fitted {
+export function fitAnswer(all: string[], file: TextFile, region: Region, task: string): Fitted {
   const before = dedent(file.lines.slice(region.start, region.end));
   const known = new Set(before.map((line) => line.trim()));
   const isLabel = (line: string): boolean =>
     !known.has(line.trim()) &&
     [file.path, posix.basename(file.path)].includes(line.replace(/^(\/\/|#) (File: )?/, ''));
 
-  const all = answer.trimEnd().split(/\r?\n/);
   const first = all.findIndex((line) => line.trim() && !isLabel(line));
   if (first < 0) return 'was empty';
-  const aboutComments = /\b(comments?|doc\w*|jsdoc|decorat\w+|annotat\w+|typos?)\b/i.test(task);
+  if (all.some((line) => ELISION.test(line) && !known.has(line.trim()))) return 'left code out';
+  const isNew = region.kind === 'new file' || region.kind === 'new function';
   const lines =
-    aboutComments || /\.(md|txt|rst)$/i.test(file.path)
-      ? all.slice(first)
-      : keepComments(before, all.slice(first));
-  if (lines.some((line) => ELISION.test(line) && !known.has(line.trim()))) return 'left code out';
+    file.isProse || isNew ? all.slice(first) : withoutUnasked(before, all.slice(first), task);
+  const fitted =
+    region.kind === 'function' || region.kind === 'new function'
+      ? fitFunction(lines, file, region, task)
+      : fitText(lines, before, task);
+  if (typeof fitted === 'string' || file.isProse) return fitted;
+  return openBrackets(fitted) === openBrackets(before) ? fitted : 'has unbalanced brackets';
+}
 
-  if (region.kind !== 'function' && region.kind !== 'new function')
-    return fitText(lines, before, task);
+function openBrackets(lines: string[]): number {
+  const code = lines
+    .join('\n')
+    .replace(/\\.|"""[^]*?"""|(["'`])(?:\\.|(?!\1).)*\1|(?:\/\/|#) .*/g, '');
+  return code.replace(/[^([{]/g, '').length - code.replace(/[^)\]}]/g, '').length;
+}
+
+function fitFunction(
+  lines: string[],
+  file: TextFile,
+  region: Region & { kind: 'function' | 'new function' },
+  task: string,
+): Fitted {
   const written = findDefinitions(lines);
   const own = written.find(({ name }) => name === region.name) ?? renamed(written, file, task);
   if (!own) return `has no ${region.name}`;
@@ -38,13 +53,14 @@ export function fitAnswer(answer: string, file: TextFile, region: Region, task: 
     return `would leave other uses of ${region.name}`;
   }
   if (region.kind === 'new function') {
-    return [...(file.path.endsWith('.py') ? ['', ''] : ['']), ...lines.slice(own.start, own.end)];
+    const isPythonTop = file.extension === 'py' && region.example.owner === '';
+    return [...(isPythonTop ? ['', ''] : ['']), ...lines.slice(own.start, own.end)];
   }
-  if (aboutComments && own.start < own.head) {
+  if (isAboutComments(task) && own.start < own.head) {
     return lines.slice(own.start, own.end);
   }
 
-  const preamble = before.slice(0, region.head - region.start);
+  const preamble = dedent(file.lines.slice(region.start, region.head));
   const exported = /^export (default )?/.exec(file.lines[region.head] ?? '')?.[0] ?? '';
   const [head = '', ...body] = lines.slice(own.head, own.end);
   return [

@@ -1,79 +1,102 @@
-import { type Definition, findDefinitions } from './definitions.js';
-import type { Failure } from './failure.js';
+import { bestPassage } from './passage.js';
+import { type Clues, isAlsoMeant, type Place, rankPlaces } from './places.js';
 import type { Span, TextFile } from './text-file.js';
-import { identifiersIn, shareOf, wordsIn } from './words.js';
+import { identifiersIn } from './words.js';
 
 /** What the model is asked to write. */
 export type Region = Span &
   (
     | { readonly kind: 'new file' | 'file' | 'passage' }
     | { readonly kind: 'function'; readonly name: string; readonly head: number }
-    | { readonly kind: 'new function'; readonly name: string; readonly example: Span }
+    | { readonly kind: 'new function'; readonly name: string; readonly example: FunctionPlace }
   );
 
-export interface Clues {
-  readonly task: string;
-  readonly failure: Failure | undefined;
-}
+type FunctionPlace = Place & { readonly kind: 'function' };
 
 /** Past this a small model loses lines as it copies them. */
-const SMALL_FILE_CHARACTERS = 2400;
-const PASSAGE_LINES = 12;
+const COPYABLE_CHARACTERS = 2400;
+/** The score of a place that the task names, and the least that is more than chance. */
+const NAMED = 2;
+const LIKELY = 1;
 
-/** The least that has to be rewritten. Undefined when nothing in a large file bears on the task. */
-export function chooseRegion(file: TextFile, clues: Clues): Region | undefined {
+/**
+ * The least that has to be rewritten, and then a second guess. Each guess holds regions that change
+ * together. There is none when nothing in a large file bears on the task.
+ */
+export function chooseRegions(file: TextFile, clues: Clues): Region[][] {
+  const { task } = clues;
   const whole = { start: 0, end: file.lines.length };
-  if (file.content === undefined) return { kind: 'new file', ...whole };
+  if (file.content === undefined) return [[{ kind: 'new file', ...whole }]];
 
-  const definitions = rank(file, clues);
-  const name = functionToAdd(clues.task);
-  const example = definitions.find(({ head }) => /^\S/.test(file.lines[head] ?? ''));
-  const small = file.content.length <= SMALL_FILE_CHARACTERS;
-  const listsExports = /^(module\.exports|export \{|__all__)/m.test(file.content);
-  if (name && example && !identifiersIn(file.content).has(name) && !(small && listsExports)) {
-    return { kind: 'new function', name, example, start: example.end, end: example.end };
+  const places = rankPlaces(file, clues);
+  const functions = places.filter((place) => place.kind === 'function');
+  const companions = (first: string): Region[] =>
+    functions.filter(({ name }) => name !== first && isAlsoMeant(name, first, task));
+  const small = file.content.length <= COPYABLE_CHARACTERS;
+  const everything: Region[][] = small ? [[{ kind: 'file', ...whole }]] : [];
+
+  const name = functionToAdd(task);
+  if (
+    name &&
+    !functions.some((each) => each.name === name && fitsAsExample(each, functions, task))
+  ) {
+    const example = functions.find((each) => fitsAsExample(each, functions, task));
+    const listsExports = /^(module\.exports|export \{|__all__)/m.test(file.content);
+    if (!example || (small && listsExports && !example.owner)) return everything;
+    const { end } = example;
+    return [[{ kind: 'new function', name, example, start: end, end }, ...companions(name)]];
   }
+  if (small && reachesBeyond(task)) return everything;
 
-  const [best, second] = definitions;
-  const standsOut = best && best.score >= 1 && best.score - (second?.score ?? 0) >= 1;
-  if (standsOut && !(small && (name ?? reachesBeyond(clues.task))))
-    return { kind: 'function', ...best };
-  if (small) return { kind: 'file', ...whole };
-
-  const passage = bestPassage(file, clues.task);
+  const [best, second] = places;
+  if (best && best.score >= LIKELY) {
+    const first = [narrowed(file, best, task), ...companions(best.name)];
+    const isSure = best.score >= NAMED && best.score - (second?.score ?? 0) >= LIKELY / 2;
+    if (isSure) return [first, [regionOf(best), ...first.slice(1)]];
+    return second && second.score >= best.score / 2
+      ? [first, [regionOf(second)]]
+      : [first, ...everything];
+  }
+  const passage = bestPassage(file, whole, task);
   const around =
-    passage && definitions.find(({ start, end }) => start <= passage.line && passage.line < end);
-  if (around) return { kind: 'function', ...around };
-  return passage && { kind: 'passage', ...passage };
+    passage && places.find(({ start, end }) => start <= passage.line && passage.line < end);
+  if (around)
+    return [[narrowed(file, best?.kind === 'function' ? best : around, task)], ...everything];
+  return small || !passage ? everything : [[{ kind: 'passage', ...passage }]];
 }
 
-/** How strongly the clues point into a file. */
-export function relevanceOf(file: TextFile, clues: Clues): number {
-  const [best] = rank(file, clues);
-  return (
-    (best?.score ?? 0) + shareOf(wordsIn(clues.task), wordsIn(`${file.path} ${file.content ?? ''}`))
-  );
+function regionOf(place: Place): Region {
+  return place.kind === 'function'
+    ? place
+    : { kind: 'passage', start: place.start, end: place.end };
 }
 
-function rank(file: TextFile, { task, failure }: Clues): (Definition & { score: number })[] {
-  const named = identifiersIn(task);
-  const exercised = identifiersIn(`${failure?.test ?? ''} ${failure?.message ?? ''}`);
-  const words = wordsIn(task);
-  return findDefinitions(file.lines)
-    .map((definition) => {
-      const score =
-        Number(named.has(definition.name)) +
-        Number(exercised.has(definition.name)) +
-        shareOf(wordsIn(definition.name), words) +
-        shareOf(words, wordsIn(file.text(definition)));
-      return { ...definition, score };
-    })
-    .sort((a, b) => b.score - a.score);
+/** Of a place too long to copy, the lines that matter. */
+function narrowed(file: TextFile, place: Place, task: string): Region {
+  const body = {
+    start: (place.kind === 'function' ? place.head : place.start) + 1,
+    end: place.end,
+  };
+  const passage = file.text(place).length > COPYABLE_CHARACTERS && bestPassage(file, body, task);
+  return passage ? { kind: 'passage', ...passage } : regionOf(place);
+}
+
+/** A new method goes beside one of the class that the task names, and a function beside a function. */
+function fitsAsExample(
+  { owner, name }: FunctionPlace,
+  all: FunctionPlace[],
+  task: string,
+): boolean {
+  if (!/\bmethod\b/i.test(task)) return owner === '';
+  const named = all.find((each) => identifiersIn(task).has(each.owner));
+  const methods = all.filter((each) => each.owner === owner);
+  const isConstructor = /^(constructor|__init__)$/.test(name) && methods.length > 1;
+  return owner !== '' && owner === (named?.owner ?? owner) && !isConstructor;
 }
 
 function functionToAdd(task: string): string | undefined {
   const request =
-    /\b(?:add|create|write|implement)\s+(?:(?:an?|the|new|exported|helper)\s+)*(?:function\s+(?:called\s+|named\s+)?`?(?!(?:that|to|which|for|in)\b)([\w$]+)|`?([\w$]+)(?:\(|`?\s+function\b))/i;
+    /\b(?:add|create|write|implement|give \S+|needs)\s+(?:(?:an?|the|new|exported|helper)\s+)*(?:(?:function|method)\s+(?:called\s+|named\s+)?`?(?!(?:that|to|which|for|in|on)\b)([\w$]+)|`?([\w$]+)(?:\(|`?\s+(?:function|method)\b))/i;
   const [, afterKeyword, alone] = request.exec(task) ?? [];
   const name = afterKeyword ?? alone;
   return name && /^(an?|the|new|helper)$/i.test(name) ? undefined : name;
@@ -81,23 +104,7 @@ function functionToAdd(task: string): string | undefined {
 
 /** Such work seldom stays within the function that it names. */
 function reachesBeyond(task: string): boolean {
-  return /\b(renam|import|extract|move|delete|everywhere|constant|new (function|method|class))|\b(add|remove) (an? |the )?(\S+ )?(function|method|class)/i.test(
+  return /\b(renam|import|extract|everywhere|new (constant|function|method|class))|\b(add|remove|delete|move) (an? |the )?(\S+ )?(function|method|class|constant|tests?)\b/i.test(
     task,
   );
-}
-
-/** The paragraph around the line that shares most words with the task. */
-function bestPassage({ lines }: TextFile, task: string): (Span & { line: number }) | undefined {
-  const words = wordsIn(task);
-  let best = { line: -1, share: 0 };
-  for (const [line, text] of lines.entries()) {
-    const share = shareOf(words, wordsIn(text));
-    if (share > best.share) best = { line, share };
-  }
-  const { line } = best;
-  if (line < 0) return undefined;
-  let [start, end] = [line, line + 1];
-  while (line - start < PASSAGE_LINES / 2 && lines[start - 1]?.trim()) start--;
-  while (end - line < PASSAGE_LINES / 2 && lines[end]?.trim()) end++;
-  return { start, end, line };
 }

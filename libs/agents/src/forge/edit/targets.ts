@@ -1,49 +1,73 @@
 import { posix } from 'node:path';
 import type { Workbench } from '../../runtime-port.js';
 import { type CheckoutFiles, isInside } from './checkout-files.js';
-import type { Failure } from './failure.js';
-import { relevanceOf } from './regions.js';
+import { type Clues, isAlsoMeant, rankPlaces, relevanceOf } from './places.js';
 import { TextFile } from './text-file.js';
 import { isTest, pathsIn } from './words.js';
 
-const MAX_GUESSES = 2;
+/** A file whose score is this far ahead has no rival worth a try. */
+const CLEAR_LEAD = 1;
 const MAX_CANDIDATES = 8;
 
-/**
- * The sets of files to try, likeliest first. Files that the task names are changed together; with
- * none named, each guess is one file.
- */
+export interface Targets {
+  /** The sets of files to try, likeliest first. */
+  readonly guesses: TextFile[][];
+  /** Files that may hold what the change has to use. */
+  readonly related: TextFile[];
+}
+
+/** Files that the task names change together, and so do those of the functions that it lists. */
 export async function chooseTargets(
-  task: string,
-  failure: Failure | undefined,
+  clues: Clues,
   files: CheckoutFiles,
   workbench: Pick<Workbench, 'mayWrite'>,
-): Promise<TextFile[][]> {
+): Promise<Targets> {
+  const { task, failure } = clues;
   const tests = asksForTests(task);
   const allowed = (file: TextFile): boolean =>
     workbench.mayWrite(file.path) && (tests || !isTest(file.path));
 
-  const named = await namedFiles(task, files);
+  const mentioned = await namedFiles(task, files);
+  const named = mentioned
+    .filter(({ mention }) => !isOnlyCited(task, mention))
+    .map(({ file }) => file);
+  const matching = await files.matching(task, MAX_CANDIDATES);
+  const related = distinct([...mentioned.map(({ file }) => file), ...matching]).filter(
+    (file) => !file.isProse && !isTest(file.path),
+  );
   const chosen = named.filter(allowed);
-  if (chosen.length > 0) return [distinct(chosen)];
+  if (chosen.length > 0) return { guesses: [distinct(chosen)], related };
   // The task is about a file that is not this to change. Another would be the wrong one.
-  if (named.some((file) => !isTest(file.path))) return [];
+  if (named.some((file) => !isTest(file.path))) return { guesses: [], related };
 
   const tested = await Promise.all(named.map((test) => files.testedBy(test)));
   const pointedTo = [...(failure?.suspects ?? []), ...tested.flat()];
-  const matching = await files.matching(task, MAX_CANDIDATES);
   const score = (file: TextFile): number =>
-    relevanceOf(file, { task, failure }) +
+    relevanceOf(file, clues) +
     (pointedTo.some(({ path }) => path === file.path) ? 2 : 0) +
     (tests && isTest(file.path) ? 4 : 0);
-
-  return distinct([...pointedTo, ...matching])
+  const ranked = distinct([...pointedTo, ...matching])
     .filter((file) => allowed(file) && !isLockFile(file.path))
     .map((file) => ({ file, score: score(file) }))
-    .sort((a, b) => b.score - a.score)
-    .filter(({ score }, _, [best]) => score >= (best?.score ?? 0) / 2)
-    .slice(0, MAX_GUESSES)
-    .map(({ file }) => [file]);
+    .sort((a, b) => b.score - a.score);
+
+  const [best] = ranked;
+  if (!best) return { guesses: [], related };
+  const others = ranked.slice(1).map(({ file }) => file);
+  const subjectOf = (file: TextFile): string => rankPlaces(file, clues)[0]?.name ?? '';
+  const subject = subjectOf(best.file);
+  const together = others.filter((file) => {
+    const name = subjectOf(file);
+    return (
+      name &&
+      subject &&
+      name !== subject &&
+      (isAlsoMeant(name, subject, task) || isAlsoMeant(subject, name, task))
+    );
+  });
+  const isClose =
+    together.length === 0 && best.score - (ranked[1]?.score ?? -Infinity) < CLEAR_LEAD;
+  return { guesses: [[best.file, ...together], ...(isClose ? [others.slice(0, 1)] : [])], related };
 }
 
 /** "Fix the test" is not enough: it usually means the code, and a changed test proves nothing. */
@@ -53,14 +77,16 @@ export function asksForTests(task: string): boolean {
   return request.test(task) || pathsIn(task).some((path) => isTest(path) && isToCreate(task, path));
 }
 
-async function namedFiles(task: string, files: CheckoutFiles): Promise<TextFile[]> {
-  const named: TextFile[] = [];
+async function namedFiles(
+  task: string,
+  files: CheckoutFiles,
+): Promise<{ mention: string; file: TextFile }[]> {
+  const named = [];
   const readme = /\breadme\b(?!\.\w)/i.test(task) ? ['README.md'] : [];
   for (const path of [...pathsIn(task), ...readme].slice(0, 20)) {
-    if (isOnlyCited(task, path)) continue;
     const isNew = isToCreate(task, path) && isInside(path) && !(await files.exists(path));
     const file = isNew ? new TextFile(path, undefined) : await files.find(path);
-    if (file) named.push(file);
+    if (file) named.push({ mention: path, file });
   }
   return named;
 }
@@ -71,7 +97,7 @@ function wordsBefore(task: string, path: string): string {
 }
 
 function isOnlyCited(task: string, path: string): boolean {
-  return /\b(like|see|as in|as|using|(use|import|call)\b.* from|(not|n't|never) (change|edit|touch)) $/i.test(
+  return /\b(like|see|as in|as|using|(called|used|imported|reported) (from|in|by)|(use|import|call)\b.* from|(not|n't|never) (change|edit|touch)) $/i.test(
     wordsBefore(task, path),
   );
 }

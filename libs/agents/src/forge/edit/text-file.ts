@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { diffArrays } from 'diff';
 
 const BOM = '\uFEFF';
@@ -20,6 +21,23 @@ export class TextFile {
   ) {
     this.saved = (content ?? '').replace(/^\uFEFF/, '').match(/[^\n]*\n|[^\n]+/g) ?? [];
     this.lines = this.saved.map((line) => line.replace(/\r?\n$/, ''));
+  }
+
+  get extension(): string {
+    return posix.extname(this.path).slice(1);
+  }
+
+  get isProse(): boolean {
+    return /^(md|mdx|txt|rst|adoc)$/i.test(this.extension);
+  }
+
+  get isScript(): boolean {
+    return /^([cm]?[jt]sx?|vue|svelte)$/.test(this.extension);
+  }
+
+  /** The file with other lines in a span. */
+  with(span: Span, lines: string[]): TextFile {
+    return new TextFile(this.path, this.replace(span, lines));
   }
 
   text({ start, end }: Span): string {

@@ -1,3 +1,5 @@
+import { stemOf } from '../../relevant-files.js';
+
 const FILLER = new Set(
   'the and for that this with from not but are was should when each its make fix add use into has have'.split(
     ' ',
@@ -9,6 +11,16 @@ export function identifiersIn(text: string): Set<string> {
   return new Set(text.match(/[A-Za-z_$][\w$]*/g));
 }
 
+/** Whether a name cannot be taken for an English word. */
+export function looksLikeCode(name: string): boolean {
+  return /.[A-Z_\d]|[$_]/.test(name);
+}
+
+/** Matches a name where it stands whole. */
+export function wholeName(name: string, flags = ''): RegExp {
+  return new RegExp(`(?<![\\w$])${name.replace(/[$.]/g, '\\$&')}(?![\\w$])`, flags);
+}
+
 /** Words as a person would search for them: `parseUrls` and `parse_url` hold the same two. */
 export function wordsIn(text: string): Set<string> {
   const words = text.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
@@ -16,7 +28,7 @@ export function wordsIn(text: string): Set<string> {
     words
       .map((word) => word.toLowerCase())
       .filter((word) => word.length > 2 && !FILLER.has(word))
-      .map((word) => word.replace(/s$/, '')),
+      .map(stemOf),
   );
 }
 
