@@ -1,3 +1,5 @@
+import { ForgeQueue } from '@cadre/agents';
+import { Bus } from '@cadre/bus';
 import type { ForgeFinished, Plain } from '@cadre/contracts';
 import { Inject, Injectable } from '@nestjs/common';
 import { Counter, Gauge, Registry } from 'prom-client';
@@ -9,9 +11,31 @@ export class ForgeMetrics {
   private readonly jobs: Counter<'outcome'>;
   private readonly tokens: Counter<'kind'>;
   private readonly seconds: Counter;
+  private readonly speed: Gauge;
+  private readonly acceptance: Gauge;
 
-  constructor(@Inject(Registry) registry: Registry) {
+  constructor(@Inject(Registry) registry: Registry, @Inject(Bus) bus: Bus) {
     const registers = [registry];
+    const queue = new ForgeQueue(bus);
+    new Gauge({
+      name: 'cadre_forge_queue_depth',
+      help: 'Jobs that wait for an instance. Every instance reports the same queue.',
+      registers,
+      async collect() {
+        // The other metrics are still wanted while the bus is down.
+        this.set(await queue.depth().catch(() => NaN));
+      },
+    });
+    this.speed = new Gauge({
+      name: 'cadre_forge_tokens_per_second',
+      help: 'Tokens written a second in the last job, its reading included.',
+      registers,
+    });
+    this.acceptance = new Gauge({
+      name: 'cadre_forge_draft_acceptance_ratio',
+      help: 'The share of drafted tokens that the model agreed with, in the last job that had any.',
+      registers,
+    });
     this.backend = new Gauge({
       name: 'cadre_forge_backend_info',
       help: 'What runs the model: cpu, cuda, metal or vulkan.',
@@ -44,6 +68,8 @@ export class ForgeMetrics {
   finished(reply: Plain<ForgeFinished>, seconds: number): void {
     this.jobs.inc({ outcome: 'finished' });
     this.seconds.inc(seconds);
+    this.speed.set(reply.outputTokens / seconds);
+    if (reply.draftedTokens > 0) this.acceptance.set(reply.acceptedTokens / reply.draftedTokens);
     this.tokens.inc({ kind: 'read' }, reply.inputTokens - reply.cachedTokens);
     this.tokens.inc({ kind: 'cached' }, reply.cachedTokens);
     this.tokens.inc({ kind: 'written' }, reply.outputTokens);

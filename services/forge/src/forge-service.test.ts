@@ -30,6 +30,7 @@ function run(
   const context = {
     task,
     say() {},
+    meter() {},
     signal: new AbortController().signal,
     timeoutMs: 100_000,
     ...more,
@@ -63,6 +64,8 @@ test("a run streams the model's words, and counts its tokens as the metrics do",
 
   const metrics = await (await fetch(new URL('/metrics', forge.url))).text();
   expect(metrics).toMatch(/^cadre_forge_backend_info\{backend="cpu".* 1$/m);
+  expect(metrics).toMatch(/^cadre_forge_queue_depth\S* 0$/m);
+  expect(metrics).toMatch(/^cadre_forge_tokens_per_second\S* (?!0$)[\d.]+$/m);
   expect(metrics).toMatch(
     new RegExp(`^cadre_forge_tokens_total\\{kind="written".* ${result.outputTokens}$`, 'm'),
   );

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Session } from '../session.js';
 
 export function addMachineCommands(program: Command, session: Session): void {
-  const model = program.command('model').description("download and list the Forge's models");
+  const model = program.command('model').description("download, list and try the Forge's models");
   model
     .command('pull [model]')
     .description("get hf:OWNER/REPO[/FILE.gguf] or a folder ready (default: the config's models)")
@@ -11,6 +11,10 @@ export function addMachineCommands(program: Command, session: Session): void {
     .command('list')
     .description('list the models that are ready')
     .action(async () => (await import('./model.js')).listModels(session));
+  model
+    .command('trial [model]')
+    .description('see how well and how fast a model edits and reviews on this machine')
+    .action(async (name?: string) => (await import('./model-trial.js')).trialModel(session, name));
 
   program
     .command('doctor')

@@ -12,9 +12,16 @@ export interface DraftTally {
   accepted: number;
 }
 
-/** A batch of 16 is read several times faster than its tokens one by one; a larger one is no faster. */
-const MAX_DRAFT = 15;
-const LONGEST_MATCH = 8;
+/**
+ * A short match is often chance, and a wrong draft costs time. With the token before it, each draft
+ * fills a batch of 4, 8 or 16, which the processor's kernels take whole.
+ */
+const DRAFTS = [
+  { match: 12, size: 15 },
+  { match: 6, size: 7 },
+  { match: 2, size: 3 },
+] as const;
+const LONGEST_MATCH = DRAFTS[0].match;
 
 /** What followed the latest of the longest earlier matches of the history's end. */
 export function draftFrom<Token>(history: readonly Token[]): Token[] {
@@ -25,14 +32,8 @@ export function draftFrom<Token>(history: readonly Token[]): Token[] {
     while (length < LONGEST_MATCH && history[end - length] === history[last - length]) length++;
     if (length > best.length) best = { end, length };
   }
-  return history.slice(best.end + 1, best.end + 1 + draftSize(best.length));
-}
-
-/** A short match is often chance, and a wrong draft costs time. */
-function draftSize(matchLength: number): number {
-  if (matchLength < 2) return 0;
-  if (matchLength < 4) return 3;
-  return matchLength < LONGEST_MATCH ? 7 : MAX_DRAFT;
+  const size = DRAFTS.find(({ match }) => best.length >= match)?.size ?? 0;
+  return history.slice(best.end + 1, best.end + 1 + size);
 }
 
 /**

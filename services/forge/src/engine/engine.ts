@@ -2,7 +2,8 @@ import { availableParallelism } from 'node:os';
 import { messageOf, Refusal } from '@cadre/domain';
 import type { Llama } from 'node-llama-cpp';
 import type { EngineSettings } from './engine-settings.js';
-import { LoadedModel } from './loaded-model.js';
+import { LoadedModel, type Resources } from './loaded-model.js';
+import { ThreadShare } from './thread-share.js';
 
 /** Reading more than this on a processor takes minutes, and the cache for it takes gigabytes. */
 const CONTEXT_TOKENS = { cpu: 4096, gpu: 16_384 };
@@ -20,7 +21,7 @@ export class Engine implements AsyncDisposable {
 
   private constructor(
     private readonly llama: Llama,
-    private readonly contextTokens: number,
+    private readonly resources: Resources,
   ) {}
 
   static async start(settings: EngineSettings, warn: (message: string) => void): Promise<Engine> {
@@ -46,14 +47,18 @@ export class Engine implements AsyncDisposable {
       throw noGpu;
     }
     // The library's default is at least four threads, and threads that share a core spin on each other.
-    llama.maxThreads = settings.threads ?? Math.min(llama.cpuMathCores, availableParallelism());
-    return new Engine(llama, settings.contextTokens ?? CONTEXT_TOKENS[llama.gpu ? 'gpu' : 'cpu']);
+    const threads = settings.threads ?? Math.min(llama.cpuMathCores, availableParallelism());
+    return new Engine(llama, {
+      contextTokens: settings.contextTokens ?? CONTEXT_TOKENS[llama.gpu ? 'gpu' : 'cpu'],
+      threads,
+      share: settings.threads === undefined ? new ThreadShare(threads) : undefined,
+    });
   }
 
   get hardware(): Hardware {
-    const { gpu, maxThreads, systemInfo } = this.llama;
+    const { gpu, systemInfo } = this.llama;
     const instructions = systemInfo.match(/\w+(?= = 1\b)/g) ?? [];
-    return { backend: gpu || 'cpu', threads: maxThreads, instructions };
+    return { backend: gpu || 'cpu', threads: this.resources.threads, instructions };
   }
 
   /** One model is in memory at a time. */
@@ -61,7 +66,7 @@ export class Engine implements AsyncDisposable {
     if (this.loaded?.path === path) return this.loaded.model;
     await this.unload();
     try {
-      this.loaded = { path, model: await LoadedModel.load(this.llama, path, this.contextTokens) };
+      this.loaded = { path, model: await LoadedModel.load(this.llama, path, this.resources) };
       return this.loaded.model;
     } catch (error) {
       throw new Refusal('invalid', `cannot load the model in ${path}: ${messageOf(error)}`);

@@ -10,11 +10,19 @@ import type {
 } from 'node-llama-cpp';
 import { decodeWithDrafts, type DraftTally, type Sequence } from './drafting.js';
 import { ReplyText } from './reply-text.js';
+import type { ThreadShare } from './thread-share.js';
 
 export type Prompt = Omit<Plain<GenerateRequest>, 'model'>;
 
-/** A cancel is noticed between batches of this many tokens. */
-const READING_BATCH = 256;
+export interface Resources {
+  readonly contextTokens: number;
+  readonly threads: number;
+  /** Absent when the number of threads is fixed. */
+  readonly share: ThreadShare | undefined;
+}
+
+/** A cancel or a busy core is noticed between batches. A processor gains nothing from larger ones. */
+const READING_BATCH = { cpu: 64, gpu: 512 };
 
 /** A model in memory, with what it last read. It writes one reply at a time. */
 export class LoadedModel implements AsyncDisposable {
@@ -22,19 +30,25 @@ export class LoadedModel implements AsyncDisposable {
     private readonly model: LlamaModel,
     private readonly sequence: LlamaContextSequence,
     private readonly chatFormat: ChatWrapper,
+    private readonly share: ThreadShare | undefined,
   ) {}
 
-  static async load(llama: Llama, modelPath: string, contextTokens: number): Promise<LoadedModel> {
+  static async load(
+    llama: Llama,
+    modelPath: string,
+    { contextTokens, threads, share }: Resources,
+  ): Promise<LoadedModel> {
     const { resolveChatWrapper } = await import('node-llama-cpp');
+    llama.maxThreads = threads;
     const model = await llama.loadModel({ modelPath });
     try {
       const context = await model.createContext({
         contextSize: { max: contextTokens },
-        threads: llama.maxThreads,
+        threads,
       });
       // The model's own template, for the library's ChatML doubles SmolLM2's first token.
       const chatFormat = resolveChatWrapper(model, { type: 'jinjaTemplate', warningLogs: false });
-      return new LoadedModel(model, context.getSequence(), chatFormat);
+      return new LoadedModel(model, context.getSequence(), chatFormat, share);
     } catch (error) {
       await model.dispose();
       throw error;
@@ -54,6 +68,7 @@ export class LoadedModel implements AsyncDisposable {
         `too large for the model's context: ${input.length} tokens to read and up to ${prompt.maxTokens} to write, with room for ${room}`,
       );
     }
+    this.share?.beginJob();
     // The last token is always read anew, for that is what yields the first of the reply.
     const [last] = input.slice(-1) as [Token];
     const cachedTokens = await this.read(input.slice(0, -1), signal);
@@ -70,7 +85,7 @@ export class LoadedModel implements AsyncDisposable {
     let outputTokens = 0;
     let ended = false;
     for await (const token of tokens) {
-      signal.throwIfAborted();
+      this.betweenBatches(signal);
       ended = this.model.isEogToken(token) || text.add(token);
       if (++outputTokens >= prompt.maxTokens || ended) break;
     }
@@ -109,13 +124,17 @@ export class LoadedModel implements AsyncDisposable {
   private async read(tokens: Token[], signal: AbortSignal): Promise<number> {
     await this.sequence.adaptStateToTokens(tokens, false);
     const cached = this.sequence.nextTokenIndex;
-    for (let from = cached; from < tokens.length; from += READING_BATCH) {
-      signal.throwIfAborted();
-      await this.sequence.evaluateWithoutGeneratingNewTokens(
-        tokens.slice(from, from + READING_BATCH),
-      );
+    const batch = READING_BATCH[this.model.llama.gpu ? 'gpu' : 'cpu'];
+    for (let from = cached; from < tokens.length; from += batch) {
+      this.betweenBatches(signal);
+      await this.sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(from, from + batch));
     }
     return cached;
+  }
+
+  private betweenBatches(signal: AbortSignal): void {
+    signal.throwIfAborted();
+    if (this.share) this.model.llama.maxThreads = this.share.current();
   }
 
   private async decodeWithGrammar(prompt: Prompt, last: Token): Promise<AsyncIterable<Token>> {

@@ -4,6 +4,7 @@ import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, Refusal } from '@cadre/domain';
 import pRetry from 'p-retry';
+import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { statIfPresent } from './stat-if-present.js';
 
 export interface HubFile {
@@ -25,6 +26,8 @@ export class Hub {
     '',
   );
   private readonly token = process.env.HF_TOKEN;
+  /** Node's own fetch ignores HTTPS_PROXY and NO_PROXY. */
+  private readonly dispatcher = new EnvHttpProxyAgent();
 
   /** Undefined when the hub says that there is no such file. */
   async find(repo: string, name: string): Promise<HubFile | undefined> {
@@ -46,7 +49,10 @@ export class Hub {
 
   async text(file: HubFile): Promise<string> {
     return this.persist(file.name, undefined, async () => {
-      const response = await fetch(file.url, { headers: this.headersFor(file.url) });
+      const response = await fetch(file.url, {
+        headers: this.headersFor(file.url),
+        dispatcher: this.dispatcher,
+      });
       this.requireServed(response, file.name);
       return response.text();
     });
@@ -66,6 +72,7 @@ export class Hub {
         const range: Record<string, string> = done > 0 ? { range: `bytes=${done}-` } : {};
         const response = await fetch(file.url, {
           headers: { ...this.headersFor(file.url), ...range },
+          dispatcher: this.dispatcher,
           signal,
         });
         this.requireServed(response, file.name);
@@ -94,6 +101,7 @@ export class Hub {
       method: 'HEAD',
       redirect: redirects > 0 ? 'manual' : 'error',
       headers: this.headersFor(url),
+      dispatcher: this.dispatcher,
       signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS),
     });
     const location = response.headers.get('location');
