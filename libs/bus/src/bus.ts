@@ -91,6 +91,11 @@ export class Bus {
       return fromBinary(method.output, reply);
     } catch (error) {
       if (!(error instanceof NatsError)) throw error;
+      if (hasCode(error, ErrorCode.MaxPayloadExceeded))
+        throw new Refusal(
+          'over_limit',
+          "over the limit for one request, nats-server's max_payload",
+        );
       throw new Refusal('unavailable', `${method.parent.name} does not answer (${error.message})`);
     }
   }

@@ -2,7 +2,8 @@ import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 import { WatchOutputResponseSchema, type Plain, type WatchOutputResponse } from '@cadre/contracts';
 import type { Bus } from './bus.js';
 
-const PIECE_CHARACTERS = 64 * 1024;
+/** By code points, so that no character is cut in two. */
+const PIECE = /[^]{1,65536}/gu;
 
 /** Shows a run's output to whoever watches now. The transcript is what is kept. */
 export function publishOutput(
@@ -12,11 +13,8 @@ export function publishOutput(
   output: Plain<WatchOutputResponse>,
 ): void {
   if (!bus.connected) return;
-  for (let start = 0; start < output.text.length; start += PIECE_CHARACTERS) {
-    const piece = create(WatchOutputResponseSchema, {
-      ...output,
-      text: output.text.slice(start, start + PIECE_CHARACTERS),
-    });
+  for (const [text] of output.text.matchAll(PIECE)) {
+    const piece = create(WatchOutputResponseSchema, { ...output, text });
     bus.connection.publish(
       `cadre.output.${workspace}.${correlation}`,
       toBinary(WatchOutputResponseSchema, piece),

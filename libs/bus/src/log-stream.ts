@@ -75,7 +75,12 @@ export async function ensureLogStream(bus: Bus): Promise<void> {
 
 /** JetStream acknowledges before fsync unless told otherwise, and only its monitoring port says which. */
 export async function enforceFsync(monitorUrl: string): Promise<void> {
-  const response = await fetch(new URL('/jsz', monitorUrl));
+  const response = await fetch(new URL('/jsz', monitorUrl)).catch(() => undefined);
+  if (!response?.ok)
+    throw new Refusal(
+      'unavailable',
+      "CADRE_NATS_MONITOR_URL does not answer: name nats-server's monitoring port",
+    );
   const { config } = (await response.json()) as { config?: { sync_always?: boolean } };
   if (!config?.sync_always) {
     throw new Refusal(

@@ -15,7 +15,7 @@ export class Presence {
     () => void this.beat().catch(() => undefined),
     BEAT_MS,
   ).unref();
-  private readonly lapse = setTimeout(() => this.giveUp(), GIVE_UP_MS).unref();
+  private lapse?: NodeJS.Timeout;
 
   private constructor(
     private readonly beats: KV,
@@ -49,13 +49,20 @@ export class Presence {
   }
 
   private async beat(): Promise<void> {
+    // The beat began to expire when it was stored, however late its acknowledgement is.
+    const sent = performance.now();
     await this.beats.put(this.worker, '');
-    this.lapse.refresh();
+    this.giveUpIn(GIVE_UP_MS - (performance.now() - sent));
+  }
+
+  private giveUpIn(ms: number): void {
+    clearTimeout(this.lapse);
+    this.lapse = setTimeout(() => this.giveUp(), ms).unref();
   }
 
   private giveUp(): void {
     this.term.abort(new Error('the worker lost touch with the bus'));
     this.term = new AbortController();
-    this.lapse.refresh();
+    this.giveUpIn(GIVE_UP_MS);
   }
 }

@@ -113,7 +113,8 @@ export class EventLog {
       const folded = await this.write(aggregate, ref, { ...cause, idempotencyKey }, (state) =>
         state ? [] : decide(blank),
       );
-      if (folded?.keys[0] === idempotencyKey) return folded.state;
+      if (!folded) throw new Error(`a new ${aggregate.kind} was begun with no fact`);
+      if (folded.keys[0] === idempotencyKey) return folded.state;
     }
   }
 

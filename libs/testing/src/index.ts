@@ -1,2 +1,3 @@
 export * from './repository.js';
 export * from './model-server.js';
+export * from './nats-cluster.js';

@@ -6,7 +6,7 @@ import type { Logger } from 'pino';
 import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
 import type { Bus } from '../bus.js';
 import { LOG_STREAM, logSubject, WAKES_HEADER } from '../log-stream.js';
-import { isOutage } from '../nats-errors.js';
+import { isOutage, jetStreamCode } from '../nats-errors.js';
 import type { Prompt } from './patterns.js';
 
 export interface ConsumerOptions {
@@ -18,6 +18,7 @@ export interface ConsumerOptions {
 
 const ACK_WAIT_MS = 10_000;
 const DELIVERIES_BEFORE_PARKING = 6;
+const CONSUMER_EXISTS = 10148;
 
 /** A service's durable place in the log. A commit is acknowledged only once its handler has finished. */
 export class CommitConsumer {
@@ -55,13 +56,18 @@ export class CommitConsumer {
   async start(kinds: readonly string[]): Promise<void> {
     const { bus, service } = this.options;
     const parked = await bus.jetStream.views.kv('cadre-parked', { replicas: bus.replicas });
-    await bus.manager.consumers.add(LOG_STREAM, {
+    const config = {
       durable_name: service,
       filter_subjects: kinds.map((kind) => logSubject({ kind })),
       deliver_policy: DeliverPolicy.All,
       ack_policy: AckPolicy.Explicit,
       ack_wait: nanos(ACK_WAIT_MS),
       max_ack_pending: 1_000,
+    };
+    await bus.manager.consumers.add(LOG_STREAM, config).catch((error: unknown) => {
+      // An earlier version of the service made it, with other kinds.
+      if (jetStreamCode(error) !== CONSUMER_EXISTS) throw error;
+      return bus.manager.consumers.update(LOG_STREAM, service, config);
     });
     const consumer = await bus.jetStream.consumers.get(LOG_STREAM, service);
     this.messages = await consumer.consume({
