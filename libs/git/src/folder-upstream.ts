@@ -6,12 +6,13 @@ import { applyToFolder, inspectFolder, reversed } from './folder-files.js';
 import { textOf } from './git-process.js';
 import type { Publication } from './mirror-port.js';
 import { isObjectId, type ObjectStore } from './object-store.js';
-import { readable } from './raw-path.js';
-import { diffTrees, listTree, type PathChange } from './tree-diff.js';
+import { type RawPath, readable } from './raw-path.js';
+import { diffTrees, listTree, parseChanges, type PathChange } from './tree-diff.js';
 import { filesInTheWay, type Upstream } from './upstream.js';
 import { WorkTree } from './work-tree.js';
 
 const LANDED = 'refs/cadre/landed';
+const RECENT_LANDINGS = 1_000;
 
 /**
  * A plain folder. Its tip is a commit with no parent and no clock, so mirrors agree on it without
@@ -56,6 +57,18 @@ export class FolderUpstream implements Upstream {
     await this.store.turns.add(() => this.recover());
     const args = ['for-each-ref', '--count=1', '--contains', commit, LANDED];
     return textOf(await this.store.git(args, { accept: [129] })) !== '';
+  }
+
+  /** Whatever no landing wrote is the user's own. */
+  async uncommitted(base: string, tip: string): Promise<RawPath[]> {
+    const landings = [`--glob=${LANDED}`, '--min-parents=1', `--max-count=${RECENT_LANDINGS}`];
+    const raw = ['--format=', '--raw', '-z', '--no-abbrev', '--no-renames'];
+    const { stdout } = await this.store.git(['log', ...landings, ...raw]);
+    const written = ({ path, after }: PathChange): string => `${after.id} ${path}`;
+    const landed = new Set(parseChanges(stdout).map(written));
+    return (await diffTrees(this.store, base, tip))
+      .filter((change) => !landed.has(written(change)))
+      .map(({ path }) => path);
   }
 
   async publish(oldTip: string, newTip: string): Promise<Publication> {

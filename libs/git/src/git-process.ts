@@ -27,13 +27,15 @@ const MAX_OUTPUT_BYTES = 512 * 1024 * 1024;
 
 /** Runs git with exactly the given environment. */
 export async function runGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
-  const { accept = [], env, launcher = [], ...rest } = options;
+  const { accept = [], env, launcher = [], input, ...rest } = options;
   const [program = 'git', ...words] = [...launcher, 'git', ...args];
   const result = await execa(program, words, {
     ...rest,
     env: { PATH: process.env.PATH, ...env, LC_ALL: 'C.UTF-8', LANGUAGE: 'C' },
     extendEnv: false,
-    stdin: options.input === undefined ? 'ignore' : 'pipe',
+    // As text, a word such as `ignore` would be taken for one of execa's modes.
+    input: typeof input === 'string' ? Buffer.from(input) : input,
+    stdin: input === undefined ? 'ignore' : 'pipe',
     encoding: 'buffer',
     stripFinalNewline: false,
     maxBuffer: MAX_OUTPUT_BYTES,

@@ -76,6 +76,8 @@ export interface Mirror {
 
   /** Whether `commit` is `tip` or below it. False for a commit that this mirror does not know. */
   contains(tip: string, commit: string): Promise<boolean>;
+  /** Names the user's own edits to `files` since `base`, if any. Only a plain folder's tip holds them. */
+  ownWorkIn(files: readonly string[], base: string, tip: string): Promise<string | undefined>;
   /** Moves the target branch from `oldTip` to `newTip`. Throws when the outcome is unknown. */
   publish(oldTip: string, newTip: string): Promise<Publication>;
 

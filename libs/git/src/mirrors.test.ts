@@ -171,6 +171,7 @@ test('files are listed, read and searched at a commit', async () => {
     'src/c.js': 1,
   });
   expect((await mirror.search(tip, ['c.r', '--help'])).size).toBe(0);
+  expect((await mirror.search(tip, ['ignore'])).size).toBe(0);
   expect(await mirror.contains(tip, 'f'.repeat(40))).toBe(false);
   await expect(mirror.treeOf('--output=x')).rejects.toThrow('is not the id');
 });

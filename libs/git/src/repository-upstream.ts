@@ -3,6 +3,7 @@ import { complaint, textOf } from './git-process.js';
 import type { RepositoryLocation } from './location.js';
 import type { Publication } from './mirror-port.js';
 import type { ObjectStore } from './object-store.js';
+import type { RawPath } from './raw-path.js';
 import { talkTo, unreachable } from './transport.js';
 import type { Upstream } from './upstream.js';
 import { UserRepository } from './user-repository.js';
@@ -53,6 +54,11 @@ export class RepositoryUpstream implements Upstream {
 
   contains(tip: string, commit: string): Promise<boolean> {
     return this.store.isAncestor(commit, tip);
+  }
+
+  /** A branch holds only what was committed. */
+  uncommitted(): Promise<RawPath[]> {
+    return Promise.resolve([]);
   }
 
   async publish(oldTip: string, newTip: string): Promise<Publication> {

@@ -4,10 +4,10 @@ import { Checkout } from './checkout.js';
 import type { Capture, ImportedChange, Mirror, NewCommit } from './mirror-port.js';
 import type { Publication, Replay, TreeFile } from './mirror-port.js';
 import { CADRE, type ObjectStore, objectId } from './object-store.js';
-import { readable } from './raw-path.js';
+import { colliding, rawPath, readable } from './raw-path.js';
 import { replay, revert } from './replay.js';
 import { diffTrees, listTree, MODE } from './tree-diff.js';
-import type { Upstream } from './upstream.js';
+import { filesInTheWay, type Upstream } from './upstream.js';
 
 export class SourceMirror implements Mirror {
   private lastTip: string | undefined;
@@ -91,6 +91,15 @@ export class SourceMirror implements Mirror {
 
   contains(tip: string, commit: string): Promise<boolean> {
     return this.upstream.contains(tip, commit);
+  }
+
+  async ownWorkIn(
+    files: readonly string[],
+    base: string,
+    tip: string,
+  ): Promise<string | undefined> {
+    const own = colliding(await this.upstream.uncommitted(base, tip), files.map(rawPath));
+    return own.length > 0 ? filesInTheWay(this.identity, own.map(readable)).reason : undefined;
   }
 
   async publish(oldTip: string, newTip: string): Promise<Publication> {

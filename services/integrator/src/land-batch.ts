@@ -46,10 +46,20 @@ export async function landBatch(
       kind: 'unfit',
       cause: `On the newest ${site.mirror.branch}, ${cause}`,
     });
-  await record.finish(culprit.issue, {
+
+  const broken: Landing = {
     kind: 'source_broken',
     cause: `${site.mirror.branch} fails by itself, so nothing can land: ${tipFailure}`,
-  });
+  };
+  await record.finish(culprit.issue, broken);
+  // Splitting tells nothing on a broken tip. One check each finds a change that mends it.
+  for (const { issue } of candidates.slice(1)) {
+    const [alone] = await stack(site, tip, [issue], record);
+    if (!alone) continue;
+    if ((await site.check(alone.commit)) === undefined) return publish(site, tip, [alone], record);
+    if ((await site.mirror.tip()) !== tip) return;
+    await record.finish(issue, broken);
+  }
 }
 
 /** After a crash between a push and its record, the source says whether the push happened. */
@@ -95,11 +105,14 @@ async function build(site: LandingSite, issue: Issue, parent: string): Promise<s
   if ('problem' in change)
     return { kind: 'unfit', cause: `The change cannot land: ${change.problem}.` };
   const replay = await mirror.replay(change.commit, parent);
-  if (replay.kind === 'conflict')
+  if (replay.kind === 'conflict') {
+    const ownWork = await mirror.ownWorkIn(replay.files, change.base, parent);
+    if (ownWork) return refused(ownWork);
     return {
       kind: 'unfit',
       cause: `The change conflicts with newer commits on ${mirror.branch} in ${listed(replay.files)}.`,
     };
+  }
   const parentTree = await mirror.treeOf(parent);
   if (replay.tree === parentTree) return { kind: 'already_there', commit: parent };
 
@@ -164,12 +177,13 @@ async function publish(
       candidates.map(({ issue, commit }) => record.finish(issue, { kind: 'landed', commit })),
     );
   } else if (result.kind === 'refused' && candidates.length === 1) {
-    await record.finish(first.issue, {
-      kind: 'refused',
-      cause: `Landing was refused: ${result.reason}`,
-    });
+    await record.finish(first.issue, refused(result.reason));
   } else if (result.kind === 'refused') {
     // The refusal may be about one issue's files only.
     await landBatch(site, [first.issue], record);
   }
+}
+
+function refused(reason: string): Landing {
+  return { kind: 'refused', cause: `Landing was refused: ${reason}` };
 }

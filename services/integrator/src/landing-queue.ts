@@ -1,25 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isOutage, Presence, type Prompt } from '@cadre/bus';
+import { isOutage, type Prompt } from '@cadre/bus';
 import {
   awaitsLanding,
   finishLanding,
-  giveBackTurn,
   issueAggregate,
   messageOf,
   repositoryAggregate,
-  takeTurn,
   type Issue,
 } from '@cadre/domain';
 import { EventLog, repositoryRef } from '@cadre/event-log';
 import { Logger } from '@cadre/platform';
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import pRetry from 'p-retry';
 import { Counter, Registry } from 'prom-client';
 import { landBatch, type LandingRecord } from './land-batch.js';
 import { LandingSites } from './landing-site.js';
+import { TurnKeeper } from './turn-keeper.js';
 
 const LARGEST_BATCH = 32;
-const TURN_POLL_MS = 250;
+const GATHER_MS = 300;
 
 interface Waiting {
   readonly prompt: Prompt;
@@ -29,15 +28,13 @@ interface Waiting {
 
 /** One queue per repository. Whatever gathers while a batch is checked forms the next batch. */
 @Injectable()
-export class LandingQueue implements OnModuleDestroy {
+export class LandingQueue {
   private readonly queues = new Map<string, Map<string, Waiting>>();
-  private readonly draining = new Set<Promise<void>>();
-  private readonly stopping = new AbortController();
   private readonly landings: Counter<'outcome'>;
 
   constructor(
     private readonly log: EventLog,
-    private readonly presence: Presence,
+    private readonly turns: TurnKeeper,
     private readonly sites: LandingSites,
     private readonly logger: Logger,
     registry: Registry,
@@ -60,19 +57,10 @@ export class LandingQueue implements OnModuleDestroy {
     if (!idle) return;
     this.queues.set(issue.repository, queue);
     // Whatever an error leaves in the queue, the reconciler brings back.
-    const drained = this.drain(issue.repository, queue, prompt)
-      .catch(
-        (err: unknown) =>
-          this.stopping.signal.aborted ||
-          this.logger.error({ err }, 'landing stopped, and will be tried again'),
-      )
-      .then(() => void this.draining.delete(drained));
-    this.draining.add(drained);
-  }
-
-  async onModuleDestroy(): Promise<void> {
-    this.stopping.abort();
-    await Promise.all(this.draining);
+    this.drain(issue.repository, queue, prompt).catch((err: unknown) => {
+      if (!this.turns.stopped)
+        this.logger.error({ err }, 'landing stopped, and will be tried again');
+    });
   }
 
   private async drain(
@@ -80,35 +68,13 @@ export class LandingQueue implements OnModuleDestroy {
     queue: Map<string, Waiting>,
     prompt: Prompt,
   ): Promise<void> {
-    const signal = AbortSignal.any([this.stopping.signal, this.presence.signal]);
-    const ref = repositoryRef(repository);
-    const { worker } = this.presence;
     try {
       while (queue.size > 0) {
-        signal.throwIfAborted();
-        const { lander = '' } = (await this.log.find(repositoryAggregate, ref)) ?? {};
-        const lost = lander !== '' && !(await this.presence.isAlive(lander)) ? lander : '';
-        const turn = await this.log.ensure(repositoryAggregate, ref, prompt, (current) =>
-          takeTurn(current, worker, lost),
-        );
-        if (turn.lander !== worker) {
-          await sleep(TURN_POLL_MS);
-          continue;
-        }
-        try {
+        await this.turns.during(repository, prompt, async (signal) => {
+          const { held } = await this.log.load(repositoryAggregate, repositoryRef(repository));
+          await gather(queue, held.length);
           await this.land(takeBatch(queue), signal);
-        } finally {
-          const giveBack = (): Promise<unknown> =>
-            this.log.ensure(repositoryAggregate, ref, prompt, (current) =>
-              giveBackTurn(current, worker),
-            );
-          // A turn that a live worker kept would hold up every other replica.
-          await pRetry(giveBack, {
-            retries: Infinity,
-            maxTimeout: 5_000,
-            shouldRetry: ({ error }) => isOutage(error) && !this.stopping.signal.aborted,
-          });
-        }
+        });
       }
     } finally {
       this.queues.delete(repository);
@@ -153,6 +119,14 @@ export class LandingQueue implements OnModuleDestroy {
       }
       throw error;
     }
+  }
+}
+
+/** Issues that ran side by side tend to arrive together, and a short wait saves a whole check. */
+async function gather(queue: Map<string, Waiting>, underWay: number): Promise<void> {
+  for (let seen = 0; seen < queue.size && queue.size < Math.min(underWay, LARGEST_BATCH);) {
+    seen = queue.size;
+    await sleep(GATHER_MS);
   }
 }
 

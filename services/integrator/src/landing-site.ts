@@ -1,8 +1,10 @@
-import { BlobStore, Bus, publishOutput } from '@cadre/bus';
+import { BlobStore, Bus, isOutage, publishOutput } from '@cadre/bus';
 import {
   listed,
   pathMatcher,
+  Refusal,
   requireSource,
+  secretNames,
   type ConnectedSource,
   type Issue,
   type Workspace,
@@ -61,6 +63,7 @@ export class LandingSites {
         mode: config.sandbox,
         workspace: name,
         checkout: { source, mirror, commit, tree },
+        redacts: secretNames(config),
         signal,
         onOutput,
       });
@@ -70,7 +73,7 @@ export class LandingSites {
 
     return {
       mirror,
-      verify: (issue) => this.verify(issue, source, mirror),
+      verify: (issue) => this.verify(issue, source, mirror).catch(asProblem),
       regenerate: async (parent, tree) => {
         if (!source.regenerate) return { tree };
         return withJob(parent, tree, async (job) => {
@@ -128,4 +131,10 @@ export class LandingSites {
       ? imported
       : { problem: `it does not match the digest that was approved for ${change.branch}` };
   }
+}
+
+/** A refusal about one change, such as a damaged bundle, must not stop its batch-mates. */
+function asProblem(error: unknown): { problem: string } {
+  if (error instanceof Refusal && !isOutage(error)) return { problem: error.message };
+  throw error;
 }
