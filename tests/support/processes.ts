@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -42,3 +43,8 @@ export async function serve(
 }
 
 export type Served = Awaited<ReturnType<typeof serve>>;
+
+/** Whether any process on this machine has the text in its command line. */
+export function isRunning(text: string) {
+  return execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' }).includes(text);
+}
