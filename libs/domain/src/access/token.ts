@@ -43,7 +43,11 @@ export const tokenAggregate: Aggregate<Token> = {
 };
 
 export function requireRole(caller: Caller, needed: AccessRole): void {
-  if (caller.role < needed) {
+  const passesOver =
+    needed === AccessRole.AUDITOR &&
+    caller.role !== AccessRole.AUDITOR &&
+    caller.role !== AccessRole.ADMIN;
+  if (caller.role < needed || passesOver) {
     throw new Refusal(
       'forbidden',
       `this takes the role ${nameOf(AccessRole, needed)}, and ${caller.user} has ${nameOf(AccessRole, caller.role)}`,

@@ -66,12 +66,17 @@ export function fileAction(
   return decideInTurn(
     issue,
     recordFiling(issue, filing, workspace),
-    [
-      { case: 'changeCaptured', value: { change } },
-      reviewGiven('', Verdict.SKIPPED, 'An action is not reviewed.'),
-    ],
+    askApprovers(change),
     continueReview,
   );
+}
+
+/** Voids the approvals so far, so that each run of an action has its own. */
+export function askApprovers(change: Plain<Change> | undefined): Fact[] {
+  return [
+    { case: 'changeCaptured', value: { change } },
+    reviewGiven('', Verdict.SKIPPED, 'An action is not reviewed.'),
+  ];
 }
 
 /** Recorded before the command starts, and only once: an action is never retried by itself. */

@@ -62,7 +62,7 @@ export function wakeIssue(issue: Issue, report: DelegateReport, archived: boolea
   const asker = issue.delegation.pending.find(({ id }) => report.briefs.includes(id))?.from;
   if (asker === undefined) return [];
   return decideInTurn(issue, takeReport(issue.delegation, report), (next) => {
-    if (waitsFor(next, Reason.DELEGATE) && next.waiting?.on.includes(report.from)) {
+    if (asker === sleeperOf(next)) {
       return archived
         ? needHelp(
             next,
@@ -76,6 +76,12 @@ export function wakeIssue(issue: Issue, report: DelegateReport, archived: boolea
       ? [{ case: 'memberSummoned', value: { member: asker, by: CADRE, takesOver: false } }]
       : [];
   });
+}
+
+/** The member for whose delegates the issue waits. Others may have delegated while answering a mention. */
+function sleeperOf(issue: Issue): string | undefined {
+  if (!waitsFor(issue, Reason.DELEGATE)) return undefined;
+  return issue.status === Status.IN_REVIEW ? issue.runs.at(-1)?.member : issue.assignee;
 }
 
 function goOn(issue: Issue): Fact[] {

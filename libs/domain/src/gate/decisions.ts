@@ -48,6 +48,8 @@ export function decide(
     );
   }
   if (issue.intents.length > 0) throw wrongState(issue, 'its commit is being pushed');
+  if (issue.action && waitsFor(issue, Reason.QUESTION))
+    throw wrongState(issue, 'the action was started already; say in a comment what it did');
   if (verdict === Verdict.APPROVE && isBarred(issue, workspace, caller)) {
     throw new Refusal(
       'forbidden',

@@ -10,9 +10,8 @@ import { clip } from '../text.js';
 import { memberWithId, type Workspace } from '../workspace/workspace.js';
 import { decideInTurn } from './evolve.js';
 import { hasNoExecutor, isFinished, waitsFor, type Issue } from './issue.js';
-import { block, enqueue, move } from './moves.js';
+import { block, enqueue, move, SETTLED } from './moves.js';
 
-const SETTLED: Fact = { case: 'summonsSettled', value: {} };
 const MENTIONED_USERS = 50;
 
 /** A mention makes a member the next to act, and a user's comment answers an open question. */
@@ -55,11 +54,16 @@ function post(issue: Issue, workspace: Workspace, author: string, text: string):
   );
   // A member never overrules the person who has already said who is next.
   const overrules = !isUser(author) && isUser(issue.summons?.by ?? '');
-  if (!member || overrules || isFinished(issue) || issue.action || issue.intents.length > 0)
-    return [added];
+  if (!member || overrules || !canSummon(issue, member.id)) return [added];
   const takesOver =
     !isPastExecution(issue) && (member.id === issue.assignee || !isLeadOrReviewer(member));
   return [added, { case: 'memberSummoned', value: { member: member.id, by: author, takesOver } }];
+}
+
+function canSummon(issue: Issue, member: string): boolean {
+  // In review a mention can only add a review, and nobody reviews their own work.
+  const ownWork = issue.status === Status.IN_REVIEW && issue.executors.includes(member);
+  return !ownWork && !isFinished(issue) && !issue.action && issue.intents.length === 0;
 }
 
 function isPastExecution(issue: Issue): boolean {

@@ -2,7 +2,6 @@ import {
   Reason,
   RunKind,
   RunOutcome,
-  Status,
   type Change,
   type Fact,
   type IssueMoved,
@@ -16,7 +15,7 @@ import { evolveGate } from '../gate/evolve-gate.js';
 import { evolveReview } from '../review/evolve-review.js';
 import { evolveRuns } from '../runs/run-history.js';
 import { clip, distinct } from '../text.js';
-import { EMPTY_DRAFT, isTerminal, waitsFor, type Issue } from './issue.js';
+import { EMPTY_DRAFT, isFinished, isTerminal, waitsFor, type Issue } from './issue.js';
 
 /** Makes one decision about an issue out of several rules. */
 export const decideInTurn = inTurn(evolveIssue);
@@ -55,7 +54,12 @@ function evolveWork(issue: Issue, fact: Fact): Issue {
     case 'issueMoved':
       return moved(issue, value);
     case 'issueAssigned':
-      return { ...issue, assignee: value.assignee, attempts: 0 };
+      return {
+        ...issue,
+        assignee: value.assignee,
+        attempts: 0,
+        escalating: issue.escalating && value.assignee === issue.assignee,
+      };
     case 'issuePrioritised':
       return { ...issue, draft: { ...issue.draft, priority: value.priority } };
     case 'childAdopted':
@@ -89,7 +93,6 @@ function evolveWork(issue: Issue, fact: Fact): Issue {
         ...withWork(issue, value.change),
         change: value.change,
         kept: undefined,
-        escalating: false,
         feedback: [],
       };
     case 'workKept':
@@ -99,6 +102,7 @@ function evolveWork(issue: Issue, fact: Fact): Issue {
         ...issue,
         attempts: 0,
         rounds: value.freshRounds ? 0 : issue.rounds + 1,
+        handOffs: value.freshRounds ? 0 : issue.handOffs,
         feedback: told(issue, `From ${bareName(value.by)}: ${value.feedback}`),
       };
     case 'issueRetried': {
@@ -156,18 +160,20 @@ function moved(issue: Issue, { status, waiting, note }: Plain<IssueMoved>): Issu
     note,
     lease,
     intents: [],
-    summons: status === Status.CANCELLED ? undefined : issue.summons,
+    summons: isFinished({ status }) ? undefined : issue.summons,
   };
 }
 
 /** An attempt is charged at the claim, and given back unless the member's own runtime failed. */
 function afterExecution(issue: Issue, { outcome, summary }: Plain<RunEnded>): Partial<Issue> {
   const refund = { attempts: issue.attempts - 1 };
+  if (outcome === RunOutcome.DONE) return { ...refund, escalating: false };
   if (outcome !== RunOutcome.FAILED && outcome !== RunOutcome.BLOCKED) return refund;
-  if (!issue.live?.localFirst) return { feedback: told(issue, `An attempt failed: ${summary}`) };
+  if (!issue.live?.localFirst)
+    return { escalating: false, feedback: told(issue, `An attempt failed: ${summary}`) };
   return {
     ...refund,
-    escalating: true,
+    escalating: !issue.escalated,
     feedback: told(issue, `The local model tried first and did not finish: ${summary}`),
   };
 }

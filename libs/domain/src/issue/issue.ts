@@ -62,7 +62,7 @@ export interface Issue extends Stamp, Standing, RunHistory {
 
   /** Executions charged since it was last handed to its executor. */
   readonly attempts: number;
-  /** The Forge did not finish, so the next execution is the premium one. */
+  /** The Forge did not finish, and the escalation that may follow has not ended. */
   readonly escalating: boolean;
   /** Its one escalation is spent. */
   readonly escalated: boolean;

@@ -1,9 +1,12 @@
-import { Reason, Status, type Fact, type FactOf } from '@cadre/contracts';
+import { Reason, RunOutcome, Status, type Fact, type FactOf } from '@cadre/contracts';
 import { CADRE } from '../actors.js';
+import { endRun } from '../runs/run-history.js';
 import { clip } from '../text.js';
 import { waitsFor, type Issue } from './issue.js';
 
 const DETAIL_CHARACTERS = 8_000;
+
+export const SETTLED: Fact = { case: 'summonsSettled', value: {} };
 
 /** The status that goes with each reason, and whether only a person can then move the issue. */
 const WAITS = {
@@ -66,6 +69,11 @@ export function move(status: Status.IN_PROGRESS | Status.DONE | Status.CANCELLED
 /** A comment that starts nothing, whoever it mentions. */
 export function remark(text: string, author = CADRE): Fact {
   return { case: 'commentAdded', value: { author, text, mentionedUsers: [] } };
+}
+
+/** Ends an answer that is under way or owed, which would otherwise be taken for the next stage's run. */
+export function dropAnswers(issue: Issue, why: string): Fact[] {
+  return [...endRun(issue, RunOutcome.CANCELLED, why), ...(issue.summons ? [SETTLED] : [])];
 }
 
 /** Stops the issue for a person, with a comment that says why. */

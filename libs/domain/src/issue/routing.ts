@@ -3,7 +3,7 @@ import { chooseAssignee, staffing } from '../team/index.js';
 import { sourceNamed, type Workspace } from '../workspace/workspace.js';
 import { decideInTurn } from './evolve.js';
 import { isTerminal, waitsFor, type Issue } from './issue.js';
-import { enqueue, move, wait } from './moves.js';
+import { dropAnswers, enqueue, move, wait } from './moves.js';
 
 /** Open issues by assignee. */
 export type Workload = Readonly<Record<string, number>>;
@@ -47,8 +47,10 @@ export function followBlockers(
   if (!waitsOnBlockers(issue)) return [];
   const open = blockers.filter(({ id }) => issue.blockers.includes(id));
   const shared = open.find(({ id }) => id === issue.shares);
-  if (shared?.status === Status.DONE || shared?.status === Status.CANCELLED)
-    return [move(shared.status, `It was part of the work on ${shared.id}.`)];
+  if (shared?.status === Status.DONE || shared?.status === Status.CANCELLED) {
+    const note = `It was part of the work on ${shared.id}.`;
+    return [...dropAnswers(issue, note), move(shared.status, note)];
+  }
   const done = open.filter(({ status }) => status === Status.DONE);
   const failed = open.filter((blocker) => isTerminal(blocker) && blocker.status !== Status.DONE);
   const detail = `It depends on ${failed.map(({ id, status }) => `${id}, which is ${nameOf(Status, status)}`).join(', and on ')}.`;

@@ -1,4 +1,5 @@
 import { nameOf, Reason, RunOutcome, Status, Verdict, type Fact } from '@cadre/contracts';
+import { askApprovers } from '../action/action.js';
 import { bareName } from '../actors.js';
 import { byteLength, enforceLimit } from '../limits.js';
 import { Refusal } from '../refusal.js';
@@ -7,7 +8,7 @@ import { endRun } from '../runs/run-history.js';
 import { listed } from '../text.js';
 import { decideInTurn } from './evolve.js';
 import { hasNoExecutor, isTerminal, waitsFor, type Issue } from './issue.js';
-import { enqueue, move, remark } from './moves.js';
+import { dropAnswers, enqueue, move, remark } from './moves.js';
 import { waitsOnBlockers } from './routing.js';
 
 export function wrongState(
@@ -66,12 +67,10 @@ export function retry(issue: Issue, by: string, guidance: string): Fact[] {
   ];
   return decideInTurn(
     issue,
-    endRun(issue, RunOutcome.CANCELLED, 'The issue was retried.'),
-    issue.summons ? [{ case: 'summonsSettled', value: {} }] : [],
+    dropAnswers(issue, 'The issue was retried.'),
     guidance ? [remark(guidance, by)] : [],
     [{ case: 'issueRetried', value: { guidance: told.join('\n') } }],
-    // An action that runs again needs its approvals again.
-    issue.action ? [{ case: 'changeCaptured', value: { change: issue.change } }] : [],
+    issue.action ? askApprovers(issue.change) : [],
     hasNoExecutor(issue) || (failedToLand && !guidance) ? continueReview : enqueue,
   );
 }

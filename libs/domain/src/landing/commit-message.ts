@@ -38,7 +38,9 @@ export function commitMessage(issue: Issue): string {
 
 /** Quotes a line that would pass for one of the trailers, or at which git stops looking for them. */
 function defused(line: string): string {
-  return /^\s*(?:(?:issue|agent|model|parent|reverts|[\w-]+-by)\s*:|---|# -{3})/i.test(line)
+  return /^[\s\p{Cf}]*(?:(?:issue|agent|model|parent|reverts|[\w-]+-by)\s*:|---|# -{3})/iu.test(
+    line,
+  )
     ? `> ${line}`
     : line;
 }

@@ -13,7 +13,7 @@ import { gateDecision } from '../gate/decisions.js';
 import { decideInTurn } from '../issue/evolve.js';
 import { BY_A_PERSON, reassessRisk, recordFiling } from '../issue/filing.js';
 import { EMPTY_DRAFT, waitsFor, type Issue } from '../issue/issue.js';
-import { block, move } from '../issue/moves.js';
+import { block, dropAnswers, move } from '../issue/moves.js';
 import { continueReview, returnForFix, reviewGiven } from '../review/review.js';
 import { clip } from '../text.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -103,7 +103,9 @@ export function fileRevert(
   };
   return decideInTurn(
     revert,
-    revert.version === 0 ? recordFiling(revert, filing, workspace) : [],
+    revert.version === 0
+      ? recordFiling(revert, filing, workspace)
+      : dropAnswers(revert, 'The undo was made afresh.'),
     [
       { case: 'changeCaptured', value: { change } },
       reviewGiven('', Verdict.SKIPPED, 'A revert is not reviewed.'),

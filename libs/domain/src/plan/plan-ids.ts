@@ -13,11 +13,14 @@ export function childId(plan: string, index: number): string {
   return `${ISSUE_PREFIX}${plan.slice(PLAN_PREFIX.length)}-${index + 1}`;
 }
 
+export function isAccepted({ stage }: Plan): boolean {
+  return [PlanStage.UNDER_WAY, PlanStage.REPORTING, PlanStage.REPORTED].includes(stage);
+}
+
 /** None until the plan is accepted. */
-export function childIds({ id, stage, issues, adopted }: Plan): string[] {
-  const accepted =
-    stage === PlanStage.UNDER_WAY || stage === PlanStage.REPORTING || stage === PlanStage.REPORTED;
-  return accepted
+export function childIds(plan: Plan): string[] {
+  const { id, issues, adopted } = plan;
+  return isAccepted(plan)
     ? [...issues.map((_, index) => childId(id, index)), ...adopted.map(({ issue }) => issue)]
     : [];
 }

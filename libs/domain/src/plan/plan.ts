@@ -18,6 +18,7 @@ import {
 } from '../delegation/delegation.js';
 import type { Draft } from '../issue/issue.js';
 import { evolveRuns, type RunHistory } from '../runs/run-history.js';
+import { restingPlace } from './resting-place.js';
 
 export type Child = Plain<ChildObserved>;
 
@@ -126,8 +127,11 @@ function evolvePlan(before: Plan, fact: Fact): Plan {
       return { ...plan, cancelledBy: value.by, unrouted: true };
     case 'planRouted':
       return { ...plan, unrouted: false };
-    case 'childObserved':
-      return { ...plan, children: { ...plan.children, [value.issue]: value }, stalled: false };
+    case 'childObserved': {
+      const stalled =
+        plan.stalled && restingPlace(value) === restingPlace(plan.children[value.issue]);
+      return { ...plan, children: { ...plan.children, [value.issue]: value }, stalled };
+    }
     case 'childAdopted':
       return { ...plan, adopted: [...plan.adopted, value], stalled: false };
     case 'planStalled':

@@ -5,6 +5,7 @@ import { nextCommand } from '../issue/next-command.js';
 import { clip, listed, oneLine } from '../text.js';
 import { childIds, epicOf } from './plan-ids.js';
 import { decidePlanInTurn, type Child, type Plan } from './plan.js';
+import { restingPlace } from './resting-place.js';
 
 export function asChild(child: Issue): Child {
   const { id, version, status, waiting, note, commit } = child;
@@ -34,21 +35,12 @@ export function childrenOf(plan: Plan): Child[] {
   );
 }
 
-/** The part of an issue's standing that matters to its plan. */
-function restingPlace(child: Child | undefined): string {
-  const rests =
-    child &&
-    (isTerminal(child) ||
-      child.waiting?.needsPerson === true ||
-      waitsFor(child, Reason.DEPENDENCY, Reason.DELEGATE));
-  return rests ? [child.status, child.waiting?.reason, child.waiting?.on].join() : 'moving';
-}
-
+/** A rest is recorded even where nothing differs, so that an older look that comes late cannot undo it. */
 export function observe(plan: Plan, seen: readonly Child[]): Fact[] {
   return seen
     .filter((child) => {
       const known = plan.children[child.issue];
-      return child.version > (known?.version ?? 0) && restingPlace(child) !== restingPlace(known);
+      return child.version > (known?.version ?? 0) && [child, known].some(restingPlace);
     })
     .map((value) => ({ case: 'childObserved', value }));
 }
@@ -62,11 +54,16 @@ function movesByItself(plan: Plan, children: readonly Child[]): boolean {
     // The router is about to follow a blocker that has ended, or that was retried.
     if (waitsFor(child, Reason.DEPENDENCY)) return blockers.some(isTerminal);
     if (waitsFor(child, Reason.BLOCKER_FAILED))
-      return blockers.every((blocker) => !isTerminal(blocker) || blocker.status === Status.DONE);
+      return (
+        blockers.length === child.waiting?.on.length &&
+        blockers.every((blocker) => !isTerminal(blocker) || blocker.status === Status.DONE)
+      );
     // What a delegate has filed is among the children, and may be what waits for a person.
     if (waitsFor(child, Reason.DELEGATE))
-      return !children.some((other) => adopted.has(other.issue) && !isTerminal(other));
-    return restingPlace(child) === 'moving';
+      return !children.some(
+        (other) => adopted.has(other.issue) && !isTerminal(other) && other.waiting?.needsPerson,
+      );
+    return !restingPlace(child);
   });
 }
 

@@ -7,7 +7,7 @@ import { memberDecision } from '../gate/decisions.js';
 import { commentFromRun, followSummons } from '../issue/comments.js';
 import { decideInTurn } from '../issue/evolve.js';
 import { originOf, waitsFor, type Issue } from '../issue/issue.js';
-import { remark, wait } from '../issue/moves.js';
+import { remark, SETTLED, wait } from '../issue/moves.js';
 import { givesOnlyAdvice, runtimeFor } from '../runs/choose-runtime.js';
 import {
   claim,
@@ -50,7 +50,7 @@ export function nextReviewer(issue: Issue): string | undefined {
 export function claimReview(issue: Issue, workspace: Workspace, worker: string): Fact[] {
   const id = nextReviewer(issue);
   if (id === undefined || workspace.paused) return [];
-  const taken: Fact[] = issue.summons ? [{ case: 'summonsSettled', value: {} }] : [];
+  const taken = issue.summons ? [SETTLED] : [];
   const member = memberWithId(workspace, id);
   const source = sourceNamed(workspace, issue.draft.source);
   if (!member || !source)

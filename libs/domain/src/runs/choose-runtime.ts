@@ -25,7 +25,7 @@ export function runtimeForExecution(
   workspace: Workspace,
   assignee: Plain<Member>,
 ): Pick<Claim, 'runtime' | 'localFirst' | 'escalation'> {
-  const { localRuntime, maxLocalRisk, requireApprovalForLocal } = workspace.config;
+  const { localRuntime, maxLocalRisk, requireApprovalForLocal, premiumFallback } = workspace.config;
   const source = sourceNamed(workspace, issue.draft.source);
   const own = {
     runtime: runtimeFor(workspace, assignee, source ? [source] : []),
@@ -34,7 +34,7 @@ export function runtimeForExecution(
   };
   if (isForge(workspace, own.runtime)) return own;
   // An escalation that was interrupted carries on; it is not a second one.
-  if (issue.escalating) return { ...own, escalation: !issue.escalated };
+  if (issue.escalating && premiumFallback) return { ...own, escalation: !issue.escalated };
   const triesLocal =
     localRuntime !== '' &&
     !requireApprovalForLocal &&

@@ -112,8 +112,9 @@ export function interruptionsInARow({ runs }: RunHistory): number {
   );
 }
 
+/** The count begins again after each stop, so that a retry gets its own free restarts. */
 export function mayRestartFree(history: RunHistory): boolean {
-  return interruptionsInARow(history) < MAX_INTERRUPTIONS;
+  return interruptionsInARow(history) % (MAX_INTERRUPTIONS + 1) < MAX_INTERRUPTIONS;
 }
 
 export function usageOf(runs: readonly Plain<Run>[]): Plain<Usage> {

@@ -10,7 +10,7 @@ export function receiveBrief({ held, closed }: Session, brief: Brief): Fact[] {
   return known ? [] : [{ case: 'briefReceived', value: { brief } }];
 }
 
-/** Closes briefs with one report for each sender, so that each is woken once. */
+/** Closes briefs with one report for each requester, so that each is woken once. */
 export function closeBriefs(
   session: Session,
   briefs: readonly HeldBrief[],
@@ -18,13 +18,12 @@ export function closeBriefs(
   summary: string,
   diary = false,
 ): Fact[] {
-  const reports = distinct(briefs.map(({ brief }) => brief.sender)).map((sender) => {
-    const own = briefs.filter(({ brief }) => brief.sender === sender);
+  const reports = groupedBy(briefs, ({ brief }) => `${brief.sender} ${brief.from}`).map((own) => {
     const beneath = distinct(reportLines(own.flatMap((held) => held.reports)));
     return {
       briefs: own.map(({ brief }) => brief.id),
       from: session.member,
-      sender,
+      sender: own[0]?.brief.sender ?? '',
       outcome,
       summary: clip(summary, SUMMARY_CHARACTERS),
       beneath,
@@ -51,28 +50,33 @@ export function endErrand(session: Session, errand: Issue): Fact[] {
     ],
     (next) => {
       const served = next.held.filter(
-        ({ errands }) => errands.length > 0 && errands.every(({ end }) => end),
+        ({ errands }) =>
+          errands.some(({ id }) => id === errand.id) && errands.every(({ end }) => end),
       );
-      const ends = [
-        ...new Map(
-          served.flatMap(({ errands }) => errands.map(({ id, end }) => [id, end] as const)),
-        ).values(),
-      ];
-      const outcome = ends.every((end) => end?.done)
-        ? 'done'
-        : ends.some((end) => end?.done)
-          ? 'partial'
-          : 'failed';
-      return closeBriefs(
-        next,
-        served,
-        outcome,
-        [...distinct(served.map(({ note }) => note)), ...ends.map((end) => end?.summary)].join(
-          '\n',
-        ),
+      return groupedBy(served, ({ errands }) => errands.map(({ id }) => id).join()).flatMap(
+        (alike) => closeServed(next, alike),
       );
     },
   );
+}
+
+/** Closes briefs that the same issues served, with what became of those issues. */
+function closeServed(session: Session, briefs: readonly HeldBrief[]): Fact[] {
+  const ends = briefs[0]?.errands.flatMap(({ end }) => end ?? []) ?? [];
+  const done = ends.filter((end) => end.done).length;
+  const outcome = done === ends.length ? 'done' : done > 0 ? 'partial' : 'failed';
+  const lines = [
+    ...distinct(briefs.map(({ note }) => note)),
+    ...ends.map(({ summary }) => summary),
+  ];
+  return closeBriefs(session, briefs, outcome, lines.join('\n'));
+}
+
+function groupedBy(
+  briefs: readonly HeldBrief[],
+  keyOf: (held: HeldBrief) => string,
+): HeldBrief[][] {
+  return distinct(briefs.map(keyOf)).map((key) => briefs.filter((held) => keyOf(held) === key));
 }
 
 /** Records that the router has filed, and senders have received, what `posted` held. */

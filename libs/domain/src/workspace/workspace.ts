@@ -17,6 +17,8 @@ export interface Workspace extends Stamp {
   readonly findings: readonly Plain<SourceFindings>[];
   readonly configVersion: number;
   readonly paused: boolean;
+  /** Set from a restore until the log is level with the repositories. */
+  readonly restored?: { readonly wasPaused: boolean } | undefined;
   /** The last pause of each runtime, which may be over by now. */
   readonly pausedRuntimes: readonly Plain<RuntimePaused>[];
 }
@@ -46,6 +48,10 @@ export const workspaceAggregate: Aggregate<Workspace> = {
           paused: value.paused,
           pausedRuntimes: value.paused ? workspace.pausedRuntimes : [],
         };
+      case 'workspaceRestored':
+        return { ...workspace, restored: { wasPaused: value.wasPaused } };
+      case 'workspaceReconciled':
+        return { ...workspace, restored: undefined };
       case 'runtimePaused':
         return {
           ...workspace,
@@ -58,6 +64,7 @@ export const workspaceAggregate: Aggregate<Workspace> = {
         return workspace;
     }
   },
+  duties: ({ restored }) => (restored ? [{ service: 'integrator' }] : []),
   listeners: (_, facts) =>
     facts.some((fact) => fact.case === 'runtimePaused') ? ['notifier'] : [],
 };
