@@ -1,0 +1,168 @@
+import { Reason, type Fact } from '@cadre/contracts';
+import { finishAction, intendAction } from '../action/action.js';
+import type { Aggregate, Stamp } from '../aggregate.js';
+import { operateGate, remindApprovers } from '../gate/gate.js';
+import { issueAggregate as issues } from '../issue/aggregate.js';
+import { claimExecution, finishExecution } from '../issue/execution.js';
+import { waitsFor } from '../issue/issue.js';
+import { awaitsLanding, finishLanding, intendLanding, type Landing } from '../landing/landing.js';
+import { claimOrchestration, finishOrchestration } from '../plan/orchestration.js';
+import { childIds } from '../plan/plan-ids.js';
+import { planAggregate as plans, type Plan } from '../plan/plan.js';
+import { asChild, conclude, looksAtRest, observe } from '../plan/progress.js';
+import { claimReview, finishReview } from '../review/review-runs.js';
+import type { RunHistory } from '../runs/run-history.js';
+import type { RunResult } from '../runs/run-result.js';
+import { INTERRUPTED, valuesOf } from '../scenario.test-support.js';
+import { sessionAggregate as sessions } from '../session/session.js';
+import { claimTurn, finishTurn } from '../session/turns.js';
+import type { Workspace } from '../workspace/workspace.js';
+import { execute, orchestrate, review, takeTurn, type Performance } from './agents.test-support.js';
+import { deliverBriefs, emptyOutbox, reportErrand } from './post.test-support.js';
+import { carryOut, route } from './router.test-support.js';
+import type { Prompt, Task, World } from './world.test-support.js';
+
+/** Each case takes the same steps, in the same order, as that service's handler. */
+export function* handle(world: World, { service, kind, id, facts }: Prompt): Task {
+  switch (`${service} ${kind}`) {
+    case 'router issue':
+      return yield* route(world, id);
+    case 'router plan':
+      return yield* carryOut(world, id);
+    case 'router repository':
+      for (const { issue } of valuesOf(facts, 'leaseGranted')) yield* route(world, issue);
+      return;
+    case 'planner plan':
+      yield* concludeIfAtRest(world, world.load(plans, id));
+      return world.start(
+        run(world, plans, id, claimOrchestration, orchestrate, finishOrchestration),
+      );
+    case 'planner issue': {
+      const issue = world.load(issues, id);
+      yield;
+      return yield* concludeIfAtRest(
+        world,
+        world.change(plans, issue.plan, (plan) => observe(plan, [asChild(issue)])),
+      );
+    }
+    case 'executor issue': {
+      world.start(run(world, issues, id, claimExecution, execute, finishExecution));
+      const issue = world.load(issues, id);
+      yield* deliverBriefs(world, issues, issue);
+      return yield* reportErrand(world, issue);
+    }
+    case 'executor plan':
+      return yield* deliverBriefs(world, plans, world.load(plans, id));
+    case 'executor session':
+      world.start(run(world, sessions, id, claimTurn, takeTurn, finishTurn));
+      return yield* emptyOutbox(world, world.load(sessions, id));
+    case 'reviewer issue':
+      return world.start(run(world, issues, id, claimReview, review, finishReview));
+    case 'approval issue':
+      world.change(issues, id, (issue) => {
+        const operated = operateGate(issue, world.workspace);
+        return operated.length > 0 ? operated : remindApprovers(issue, Infinity);
+      });
+      return;
+    case 'integrator issue':
+      return yield* integrate(world, id);
+    default:
+      if (service !== 'notifier') throw new Error(`the ${service} has no handler for a ${kind}`);
+  }
+}
+
+function* concludeIfAtRest(world: World, plan: Plan): Task {
+  if (!looksAtRest(plan)) return;
+  const children = childIds(plan).map((id) => asChild(world.load(issues, id)));
+  yield;
+  world.change(plans, plan.id, (current) => conclude(current, children));
+}
+
+function* run<State extends Stamp & RunHistory, Ending>(
+  world: World,
+  aggregate: Aggregate<State>,
+  id: string,
+  claim: (state: State, workspace: Workspace, worker: string) => Fact[],
+  perform: (world: World, state: State) => Task<Performance<Ending>>,
+  finish: (state: State, workspace: Workspace, result: RunResult<Ending>) => Fact[],
+): Task {
+  const seen = world.load(aggregate, id);
+  const facts = claim(seen, world.workspace, 'worker');
+  if (facts.length === 0) return;
+  yield;
+  if (world.load(aggregate, id).version !== seen.version) return;
+  const claimed = world.change(aggregate, id, () => facts);
+  const { live } = claimed;
+  if (!live) return;
+  const record = (performed: Performance<Ending>): void =>
+    void world.change(aggregate, id, (state) =>
+      finish(state, world.workspace, { ...performed, run: live.id }),
+    );
+
+  yield;
+  const performed = yield* perform(world, claimed);
+  // Another replica takes the worker for lost, and its result comes late.
+  if (world.dice.chance(8)) record({ ending: INTERRUPTED });
+  do {
+    yield;
+    record(performed);
+  } while (world.dice.chance(10));
+}
+
+const turnsTaken = new WeakMap<World, Set<string>>();
+
+/** One integrator at a time works on a repository. */
+function* integrate(world: World, id: string): Task {
+  if (!waitsFor(world.load(issues, id), Reason.LANDING)) return;
+  const taken = turnsTaken.get(world) ?? new Set<string>();
+  turnsTaken.set(world, taken);
+  world.start(
+    (function* (): Task {
+      const { repository, action } = world.load(issues, id);
+      while (taken.has(repository)) yield;
+      taken.add(repository);
+      while (awaitsLanding(world.load(issues, id))) yield* (action ? act : land)(world, id);
+      taken.delete(repository);
+    })(),
+  );
+}
+
+function* land(world: World, id: string): Task {
+  const { dice, branch } = world;
+  const built = world.load(issues, id);
+  const digest = built.change?.digest ?? '';
+  const finish = (landing: Landing): void =>
+    void world.change(issues, id, (issue) =>
+      finishLanding(issue, world.workspace, digest, landing),
+    );
+  const pushed = branch.find(({ commit }) => built.intents.includes(commit));
+  yield;
+  if (pushed) return finish({ kind: 'landed', commit: pushed.commit });
+  if (dice.chance(15))
+    return finish({
+      kind: dice.pick(['unfit', 'source_broken', 'refused'] as const),
+      cause: 'It failed.',
+    });
+
+  const commit = `${id}:${world.now}`;
+  const { intents } = world.change(issues, id, (issue) =>
+    intendLanding(issue, built, { oldTip: '', newTip: commit, commit }),
+  );
+  yield;
+  // It may die before the push, or between the push and its record.
+  if (!intents.includes(commit) || dice.chance(10)) return;
+  branch.push({ commit, issue: id, digest });
+  yield;
+  if (!dice.chance(10)) finish({ kind: 'landed', commit });
+}
+
+function* act(world: World, id: string): Task {
+  const finish = (kind: 'succeeded' | 'failed' | 'unknown'): void =>
+    void world.change(issues, id, (issue) => finishAction(issue, { kind, text: 'It ran.' }));
+  if (world.load(issues, id).intents.length > 0) return finish('unknown');
+  yield;
+  if (world.change(issues, id, (issue) => intendAction(issue, 'tip')).intents.length === 0) return;
+  world.actionsRun.push(id);
+  yield;
+  if (!world.dice.chance(25)) finish(world.dice.pick(['succeeded', 'failed'] as const));
+}
