@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '@cadre/domain';
+import { addAuditCommands } from './commands/audit.js';
 import { addChatCommands } from './commands/chat.js';
 import { addDecisionCommands } from './commands/decision.js';
 import { addIssueCommands } from './commands/issue.js';
@@ -69,6 +70,7 @@ export async function runCli(
   addTeamCommands(program.commandsGroup('Manage:'), session);
   addRecordCommands(program, session);
   addWorkspaceCommands(program, session);
+  addAuditCommands(program, session);
   addMachineCommands(program, session);
 
   try {

@@ -22,20 +22,34 @@ export class BlobStore {
     const data = typeof content === 'string' ? Buffer.from(content) : content;
     const hash = createHash('sha256').update(data).digest('hex');
     const name = `${workspace}/${hash}`;
-    if (!(await this.store.info(name))) await this.store.putBlob({ name }, data);
+    const stored = await this.store.info(name);
+    if (!stored || stored.deleted) await this.store.putBlob({ name }, data);
     return hash;
   }
 
-  async get(workspace: string, hash: string): Promise<Uint8Array> {
+  /** Undefined for a blob that was erased, or never stored. */
+  async find(workspace: string, hash: string): Promise<Uint8Array | undefined> {
     if (hash === '') return new Uint8Array();
-    const data = /^[0-9a-f]{64}$/.test(hash)
-      ? await this.store.getBlob(`${workspace}/${hash}`)
-      : null;
-    if (!data) throw new Refusal('not_found', `there is no blob ${hash.slice(0, 64)}`);
-    return data;
+    if (!/^[0-9a-f]{64}$/.test(hash)) return undefined;
+    return (await this.store.getBlob(`${workspace}/${hash}`)) ?? undefined;
   }
 
+  async get(workspace: string, hash: string): Promise<Uint8Array> {
+    const data = await this.find(workspace, hash);
+    if (data) return data;
+    throw new Refusal(
+      'not_found',
+      `there is no blob ${hash.slice(0, 64)}: it may have been erased`,
+    );
+  }
+
+  /** For a prompt, which can do without what was erased. */
   async text(workspace: string, hash: string): Promise<string> {
-    return new TextDecoder().decode(await this.get(workspace, hash));
+    const data = await this.find(workspace, hash);
+    return data ? new TextDecoder().decode(data) : '(erased)';
+  }
+
+  async erase(workspace: string, hash: string): Promise<void> {
+    await this.store.delete(`${workspace}/${hash}`);
   }
 }

@@ -21,3 +21,6 @@ export * from './gen/cadre/v1/repository_pb.js';
 export * from './gen/cadre/v1/run_pb.js';
 export * from './gen/cadre/v1/workspace_pb.js';
 export * from './gen/cadre/v1/workspace_service_pb.js';
+export * from './gen/cadre/internal/v1/notary_pb.js';
+export * from './gen/cadre/v1/audit_pb.js';
+export * from './gen/cadre/v1/audit_service_pb.js';

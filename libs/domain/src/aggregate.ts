@@ -24,7 +24,8 @@ export type AggregateKind =
   | 'issue'
   | 'repository'
   | 'session'
-  | 'ledger';
+  | 'ledger'
+  | 'trail';
 
 /** Names an aggregate of a kind that the context gives. */
 export interface Ref {

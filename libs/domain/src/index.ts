@@ -57,3 +57,5 @@ export * from './session/errands.js';
 export * from './session/mail.js';
 export * from './session/session.js';
 export * from './session/turns.js';
+export * from './audit/restore.js';
+export * from './audit/trail.js';

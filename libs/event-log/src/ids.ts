@@ -15,9 +15,15 @@ export function shortId(prefix: string, seed: string): string {
   return `${prefix}-${[...bytes].map((byte) => ALPHABET.charAt(byte % ALPHABET.length)).join('')}`;
 }
 
+/** Stands for the workspace of what belongs to none. */
+export const SHARED = '_';
+
 /** A repository belongs to no workspace, since several may share it. */
 export function repositoryRef(identity: string): Ref {
-  return { workspace: '_', id: createHash('sha256').update(identity).digest('hex').slice(0, 32) };
+  return {
+    workspace: SHARED,
+    id: createHash('sha256').update(identity).digest('hex').slice(0, 32),
+  };
 }
 
 /** A member's id may hold characters that a subject cannot. */

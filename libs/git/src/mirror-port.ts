@@ -74,6 +74,8 @@ export interface Mirror {
   revert(commit: string, onto: string): Promise<Replay>;
   commit(commit: NewCommit): Promise<string>;
 
+  /** The newest commit at or below `tip` for each `Issue:` trailer. */
+  landedIssues(tip: string): Promise<Map<string, string>>;
   /** Whether `commit` is `tip` or below it. False for a commit that this mirror does not know. */
   contains(tip: string, commit: string): Promise<boolean>;
   /** Names the user's own edits to `files` since `base`, if any. Only a plain folder's tip holds them. */

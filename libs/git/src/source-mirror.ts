@@ -89,6 +89,23 @@ export class SourceMirror implements Mirror {
     });
   }
 
+  async landedIssues(tip: string): Promise<Map<string, string>> {
+    const format = '--format=%H %(trailers:key=Issue,valueonly,separator=%x20)';
+    const { stdout } = await this.store.git([
+      'log',
+      '--reverse',
+      '--grep=^Issue: ',
+      format,
+      objectId(tip),
+    ]);
+    return new Map(
+      [...stdout.toString().matchAll(/^(\w+) (\S+)$/gm)].map(([, commit = '', issue = '']) => [
+        issue,
+        commit,
+      ]),
+    );
+  }
+
   contains(tip: string, commit: string): Promise<boolean> {
     return this.upstream.contains(tip, commit);
   }

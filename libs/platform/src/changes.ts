@@ -48,12 +48,11 @@ export async function storeChange(
   return { ...change, digest, fingerprint };
 }
 
-/** Undefined for a change with no diff, or one whose base has left the branch. */
+/** Undefined for a change with no diff, one that was erased, or one whose base has left the branch. */
 export async function importChange(
   { blobs, workspace, mirror }: ChangeHome,
   change: Plain<Change> | undefined,
 ): Promise<ImportedChange | undefined> {
-  return change?.bundleBlob
-    ? mirror.import(await blobs.get(workspace, change.bundleBlob))
-    : undefined;
+  const bundle = change?.bundleBlob && (await blobs.find(workspace, change.bundleBlob));
+  return bundle ? mirror.import(bundle) : undefined;
 }

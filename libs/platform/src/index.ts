@@ -7,3 +7,5 @@ export * from './origin.js';
 export * from './source-providers.js';
 export * from './changes.js';
 export * from './up-to-now.js';
+export * from './reconciler.js';
+export * from './storage.js';

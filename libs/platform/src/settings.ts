@@ -9,6 +9,10 @@ export abstract class Settings {
   /** With it, a service refuses to start on a server that acknowledges before fsync. */
   abstract readonly natsMonitorUrl?: string | undefined;
   abstract readonly replicas: number;
+  /** With it the log is in EventStoreDB, and JetStream holds a copy. */
+  abstract readonly eventStoreUrl?: string | undefined;
+  /** With it the read model is in PostgreSQL, and not in `dataDir`. */
+  abstract readonly databaseUrl?: string | undefined;
   /** This service's own folder. No other service reads it. */
   abstract readonly dataDir: string;
   /** Folders that no run may see, beside `dataDir`. */
@@ -20,6 +24,8 @@ export abstract class Settings {
   /** Makes its bearer, under the name `adminUser`, an admin of every workspace. */
   abstract readonly adminToken?: string | undefined;
   abstract readonly adminUser: string;
+  /** The projector's key for checkpoints. By default one is made in `dataDir`. */
+  abstract readonly auditKeyFile?: string | undefined;
   abstract readonly logLevel: string;
   /** Standard output by default. */
   abstract readonly logFile?: string | undefined;
@@ -32,6 +38,17 @@ const variables = z.object({
   CADRE_NATS_TOKEN: z.string().optional(),
   CADRE_NATS_MONITOR_URL: z.url().optional(),
   CADRE_REPLICAS: z.coerce.number().int().min(1).max(5).default(1),
+  CADRE_EVENTSTORE_URL: z
+    .string()
+    .trim()
+    .regex(/^(esdb|kurrentdb)(\+discover)?:\/\//, 'must begin with esdb:// or esdb+discover://')
+    .optional(),
+  CADRE_DATABASE_URL: z
+    .url({
+      protocol: /^postgres(ql)?$/,
+      error: 'must be like postgres://USER:PASSWORD@HOST/DATABASE',
+    })
+    .optional(),
   CADRE_DATA_DIR: z.string().default('.cadre/service'),
   CADRE_HIDDEN_PATHS: z.string().optional(),
   CADRE_HOST: z.string().default('127.0.0.1'),
@@ -39,6 +56,7 @@ const variables = z.object({
   CADRE_GRPC_PORT: port.default(0),
   CADRE_ADMIN_TOKEN: z.string().min(16).optional(),
   CADRE_ADMIN_USER: z.string().default('admin'),
+  CADRE_AUDIT_KEY_FILE: z.string().optional(),
   CADRE_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
   CADRE_LOG_FILE: z.string().optional(),
 });
@@ -59,6 +77,8 @@ export function settingsFromEnv(env: NodeJS.ProcessEnv): Settings {
     natsToken: data.CADRE_NATS_TOKEN,
     natsMonitorUrl: data.CADRE_NATS_MONITOR_URL,
     replicas: data.CADRE_REPLICAS,
+    eventStoreUrl: data.CADRE_EVENTSTORE_URL,
+    databaseUrl: data.CADRE_DATABASE_URL,
     dataDir: resolve(data.CADRE_DATA_DIR),
     hidden: data.CADRE_HIDDEN_PATHS?.split(delimiter) ?? [],
     host: data.CADRE_HOST,
@@ -66,6 +86,7 @@ export function settingsFromEnv(env: NodeJS.ProcessEnv): Settings {
     grpcPort: data.CADRE_GRPC_PORT,
     adminToken: data.CADRE_ADMIN_TOKEN,
     adminUser: data.CADRE_ADMIN_USER,
+    auditKeyFile: data.CADRE_AUDIT_KEY_FILE,
     logLevel: data.CADRE_LOG_LEVEL,
     logFile: data.CADRE_LOG_FILE,
   };

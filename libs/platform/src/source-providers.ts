@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { Mirrors } from '@cadre/git';
 import { LocalSandbox } from '@cadre/sandbox';
 import type { Provider } from '@nestjs/common';
+import { ownServers } from './own-servers.js';
 import { Settings } from './settings.js';
 
 /** For a service that reads sources. */
@@ -18,10 +19,10 @@ export const SANDBOX = Symbol('Sandbox');
 export const sandboxProvider: Provider = {
   provide: SANDBOX,
   inject: [Settings],
-  useFactory: ({ dataDir, hidden, natsUrl, natsMonitorUrl }: Settings) =>
+  useFactory: (settings: Settings) =>
     new LocalSandbox({
-      dir: join(dataDir, 'sandbox'),
-      hidden: [dataDir, ...hidden],
-      closed: [...natsUrl.split(','), ...(natsMonitorUrl ? [natsMonitorUrl] : [])],
+      dir: join(settings.dataDir, 'sandbox'),
+      hidden: [settings.dataDir, ...settings.hidden],
+      closed: ownServers(settings),
     }),
 };

@@ -1,16 +1,8 @@
 import 'reflect-metadata';
 import { mkdir } from 'node:fs/promises';
-import {
-  BlobStore,
-  Bus,
-  enforceFsync,
-  ensureLogStream,
-  JetStreamTransport,
-  PassErrorsOn,
-  Presence,
-} from '@cadre/bus';
+import { BlobStore, Bus, JetStreamTransport, PassErrorsOn, Presence } from '@cadre/bus';
 import type { ServiceName } from '@cadre/domain';
-import { EventLog, JetStreamStore, KeyValueSnapshots } from '@cadre/event-log';
+import { EventLog } from '@cadre/event-log';
 import { Module, type Provider, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { Registry } from 'prom-client';
@@ -19,6 +11,7 @@ import { createLogger, Logger } from './logger.js';
 import { createRegistry } from './metrics.js';
 import { reconcile } from './reconciler.js';
 import { Settings } from './settings.js';
+import { openStorage } from './storage.js';
 
 /** Its module may inject Settings, Logger, Registry, Endpoints, Bus, EventLog, BlobStore and Presence. */
 export interface ServiceDefinition {
@@ -57,20 +50,17 @@ export async function startService(
     undo.push(() => endpoints.close());
     await mkdir(settings.dataDir, { recursive: true, mode: 0o700 });
 
-    const bus = await Bus.connect({
-      url: settings.natsUrl,
-      token: settings.natsToken,
-      name,
-      replicas: settings.replicas,
-    });
-    undo.push(() => bus.close());
+    const storage = await openStorage(name, settings, (err) =>
+      logger.warn({ err }, 'the relay has halted'),
+    );
+    undo.push(() => storage[Symbol.asyncDispose]());
+    const { bus, log, blobs } = storage;
     endpoints.readyWhen('the bus', () => bus.connected);
-    if (settings.natsMonitorUrl) await enforceFsync(settings.natsMonitorUrl);
-    await ensureLogStream(bus);
+    endpoints.readyWhen('the log', storage.isReady);
+
     const presence = await Presence.start(bus, name);
     undo.push(() => presence.stop());
 
-    const snapshots = await KeyValueSnapshots.open(bus);
     const providers: Provider[] = [
       { provide: Settings, useValue: settings },
       { provide: Logger, useValue: logger },
@@ -78,16 +68,8 @@ export async function startService(
       { provide: Endpoints, useValue: endpoints },
       { provide: Bus, useValue: bus },
       { provide: Presence, useValue: presence },
-      { provide: BlobStore, useValue: await BlobStore.open(bus) },
-      {
-        provide: EventLog,
-        useValue: new EventLog({
-          store: new JetStreamStore(bus),
-          snapshots,
-          service: name,
-          now: Date.now,
-        }),
-      },
+      { provide: BlobStore, useValue: blobs },
+      { provide: EventLog, useValue: log },
     ];
     const transport = new JetStreamTransport({ bus, service: name, logger, registry });
     const app = await NestFactory.createMicroservice(

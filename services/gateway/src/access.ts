@@ -1,5 +1,6 @@
 import {
   AccessRole,
+  type AuditService,
   type ChatService,
   type IssueService,
   type LogService,
@@ -9,12 +10,16 @@ import {
 type MethodName = keyof (typeof WorkspaceService.method &
   typeof ChatService.method &
   typeof IssueService.method &
-  typeof LogService.method);
+  typeof LogService.method &
+  typeof AuditService.method);
 
-const { VIEWER, CONTRIBUTOR, APPROVER, ADMIN } = AccessRole;
+/** The bearer of `CADRE_ADMIN_TOKEN`, for what reaches beyond one workspace. */
+export const OPERATOR = 'operator';
+
+const { AUDITOR, VIEWER, CONTRIBUTOR, APPROVER, ADMIN } = AccessRole;
 
 /** The least role for each method. A method with no line here does not compile. */
-export const LEAST_ROLE: Readonly<Record<string, AccessRole>> = {
+export const LEAST_ROLE: Readonly<Record<string, AccessRole | typeof OPERATOR>> = {
   getWorkspace: VIEWER,
   listSources: VIEWER,
   listSessions: VIEWER,
@@ -28,6 +33,13 @@ export const LEAST_ROLE: Readonly<Record<string, AccessRole>> = {
   watchEvents: VIEWER,
   watchOutput: VIEWER,
   readBlob: VIEWER,
+
+  replay: VIEWER,
+  findCommit: VIEWER,
+
+  export: AUDITOR,
+  signCheckpoint: AUDITOR,
+  verify: AUDITOR,
 
   ask: CONTRIBUTOR,
   archiveChat: CONTRIBUTOR,
@@ -49,4 +61,8 @@ export const LEAST_ROLE: Readonly<Record<string, AccessRole>> = {
   createToken: ADMIN,
   revokeToken: ADMIN,
   removeApprover: ADMIN,
-} satisfies Record<MethodName, AccessRole>;
+  erase: ADMIN,
+
+  rebuildReadModel: OPERATOR,
+  backup: OPERATOR,
+} satisfies Record<MethodName, AccessRole | typeof OPERATOR>;

@@ -8,19 +8,22 @@ import type {
 } from '@bufbuild/protobuf';
 import {
   AccessRole,
+  AuditService,
   ChatService,
   IssueService,
   LogService,
   WorkspaceService,
 } from '@cadre/contracts';
-import { enforceLimit, enforceWorkspaceName, requireRole } from '@cadre/domain';
+import { enforceLimit, enforceWorkspaceName, Refusal, requireRole } from '@cadre/domain';
+import { SHARED } from '@cadre/event-log';
 import { callOf, Endpoints, listen, Logger, Settings } from '@cadre/platform';
 import { Code, type ConnectRouter, type HandlerContext } from '@connectrpc/connect';
 import { connectNodeAdapter } from '@connectrpc/connect-node';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { Histogram, Registry } from 'prom-client';
-import { LEAST_ROLE } from './access.js';
+import { LEAST_ROLE, OPERATOR } from './access.js';
 import type { Admitted, Api } from './api/api.js';
+import { AuditApi } from './api/audit-api.js';
 import { ChatApi } from './api/chat-api.js';
 import { IssueApi } from './api/issue-api.js';
 import { LogApi } from './api/log-api.js';
@@ -52,6 +55,7 @@ export class ApiServer implements OnModuleInit, OnModuleDestroy {
     private readonly chats: ChatApi,
     private readonly issues: IssueApi,
     private readonly log: LogApi,
+    private readonly audit: AuditApi,
     registry: Registry,
   ) {
     this.seconds = new Histogram({
@@ -68,6 +72,7 @@ export class ApiServer implements OnModuleInit, OnModuleDestroy {
       this.serve(router, ChatService, this.chats);
       this.serve(router, IssueService, this.issues);
       this.serve(router, LogService, this.log);
+      this.serve(router, AuditService, this.audit);
     };
     const handler = connectNodeAdapter({
       routes,
@@ -153,12 +158,20 @@ export class ApiServer implements OnModuleInit, OnModuleDestroy {
     request: Request,
     { method, requestHeader }: HandlerContext,
   ): Promise<Admitted> {
-    const { caller, workspace } = await this.authenticator.identify(
+    const { caller, workspace, isOperator } = await this.authenticator.identify(
       requestHeader.get('authorization'),
       request.workspace ?? '',
     );
-    requireRole(caller, LEAST_ROLE[method.localName] ?? AccessRole.ADMIN);
-    enforceWorkspaceName(workspace);
+    const needed = LEAST_ROLE[method.localName] ?? OPERATOR;
+    if (needed !== OPERATOR) requireRole(caller, needed);
+    else if (!isOperator)
+      throw new Refusal(
+        'forbidden',
+        "this takes the operator's token, since it reaches every workspace",
+      );
+    // Leases belong to no workspace, and their log is the operator's to audit.
+    if (needed !== OPERATOR && !(needed === AccessRole.AUDITOR && workspace === SHARED))
+      enforceWorkspaceName(workspace);
     request.workspace = workspace;
     const { idempotencyKey = '' } = request;
     enforceLimit('idempotency key', idempotencyKey.length);

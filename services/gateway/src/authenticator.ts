@@ -35,12 +35,12 @@ export class Authenticator {
   async identify(
     authorization: string | null,
     asked: string,
-  ): Promise<{ caller: Caller; workspace: string }> {
+  ): Promise<{ caller: Caller; workspace: string; isOperator?: true }> {
     const bearer = /^bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
     if (!bearer)
       throw new Refusal('unauthenticated', 'the call has no `authorization: Bearer TOKEN`');
     if (this.operator && matches(bearer, this.operator.secretHash))
-      return { caller: this.operator.caller, workspace: asked };
+      return { caller: this.operator.caller, workspace: asked, isOperator: true };
 
     const [, workspace = '', id = '', secret = ''] = TOKEN.exec(bearer) ?? [];
     const token = await this.log.find(tokenAggregate, { workspace, id });

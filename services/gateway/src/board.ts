@@ -11,11 +11,13 @@ import {
 } from '@cadre/contracts';
 import {
   asChild,
+  cancel,
   childIds,
   isPlanId,
   issueAggregate,
   isTerminal,
   leaseObstacles,
+  mayCancel,
   memberWithId,
   nextCommand,
   pauseOf,
@@ -46,6 +48,15 @@ export class Board {
     await this.bus
       .call(RouterService.method.routeIssue, { workspace, id, origin })
       .catch(() => undefined);
+  }
+
+  /** What the orchestrator's delegates filed before there was a plan ends with the request. */
+  async cancelErrands({ workspace, id, stage, adopted }: Plan, call: Admitted): Promise<void> {
+    for (const { issue } of stage === PlanStage.REFUSED ? adopted : []) {
+      await this.log.change(issueAggregate, { workspace, id: issue }, call, (errand) =>
+        mayCancel(errand) ? cancel(errand, call.actor, `its request ${id} was refused`) : [],
+      );
+    }
   }
 
   async issue(ref: Ref): Promise<IssueView> {

@@ -6,6 +6,7 @@ import { callOf } from '@cadre/platform';
 import { Controller } from '@nestjs/common';
 import { Actions } from './actions.js';
 import { LandingQueue } from './landing-queue.js';
+import { RestoreReconciliation } from './restore-reconciliation.js';
 import { Reverts } from './reverts.js';
 
 @Controller()
@@ -15,10 +16,17 @@ export class IntegratorHandlers {
     private readonly queue: LandingQueue,
     private readonly actions: Actions,
     private readonly reverts: Reverts,
+    private readonly reconciliation: RestoreReconciliation,
   ) {}
+
+  @ReactsTo('workspace')
+  onWorkspace(prompt: Prompt): Promise<void> {
+    return this.reconciliation.ensure(prompt.workspace, prompt);
+  }
 
   @ReactsTo('issue')
   async onIssue(prompt: Prompt): Promise<void> {
+    await this.reconciliation.ensure(prompt.workspace, prompt);
     const issue = await this.log.load(issueAggregate, prompt);
     if (awaitsLanding(issue)) (issue.action ? this.actions : this.queue).add(issue, prompt);
   }

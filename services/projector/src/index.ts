@@ -1,9 +1,10 @@
 import type { ServiceDefinition } from '@cadre/platform';
 import { Module } from '@nestjs/common';
+import { Notary } from './notary.js';
 import { ReadModel } from './read-model.js';
 import { ReadModelQueries } from './read-model-queries.js';
 
-@Module({ controllers: [ReadModelQueries], providers: [ReadModel] })
+@Module({ controllers: [Notary, ReadModelQueries], providers: [ReadModel] })
 class ProjectorModule {}
 
 export const service: ServiceDefinition = { name: 'projector', module: ProjectorModule };

@@ -1,11 +1,12 @@
 import { type Client, createClient } from '@connectrpc/connect';
 import {
+  AuditService,
   ChatService,
-  type Issue,
   IssueService,
   LogService,
-  type Plan,
   WorkspaceService,
+  type Issue,
+  type Plan,
 } from '@cadre/contracts';
 import { type CallSettings, cadreTransport } from './transport.js';
 
@@ -15,6 +16,7 @@ export class Api {
   readonly chats: Client<typeof ChatService>;
   readonly workspaces: Client<typeof WorkspaceService>;
   readonly log: Client<typeof LogService>;
+  readonly audit: Client<typeof AuditService>;
 
   constructor(settings: CallSettings) {
     const transport = cadreTransport(settings);
@@ -22,6 +24,7 @@ export class Api {
     this.chats = createClient(ChatService, transport);
     this.workspaces = createClient(WorkspaceService, transport);
     this.log = createClient(LogService, transport);
+    this.audit = createClient(AuditService, transport);
   }
 
   issue(id: string): Promise<Issue> {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Transport } from '@connectrpc/connect';
 import { createGrpcTransport, createGrpcWebTransport } from '@connectrpc/connect-node';
-import { WorkspaceService } from '@cadre/contracts';
+import { AuditService, WorkspaceService } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
 import pRetry from 'p-retry';
 import { isUnavailable, refusalOf } from './failure.js';
@@ -45,8 +45,11 @@ export function cadreTransport(settings: CallSettings): Transport {
     unary(method, signal, _timeout, _header, input) {
       const idempotencyKey = settings.idempotencyKey ?? randomUUID();
       const request = { ...input, workspace, idempotencyKey };
-      // Applying a config clones its sources, which takes as long as it takes.
-      const timeout = method.name === applyConfig.name ? undefined : CALL_TIMEOUT_MS;
+      // Cloning sources and reading the whole log take as long as they take.
+      const timeout =
+        method.name === applyConfig.name || method.parent === AuditService
+          ? undefined
+          : CALL_TIMEOUT_MS;
       // A repeat would make a second token, and nobody would know of the first.
       const retries = method.name === createToken.name ? 0 : 4;
       return pRetry(

@@ -95,6 +95,7 @@ function variablesFor(
     CADRE_REPLICAS: '1',
     CADRE_DATA_DIR: state.path(name),
     CADRE_HIDDEN_PATHS: state.addedTo(env.CADRE_HIDDEN_PATHS),
+    CADRE_AUDIT_KEY_FILE: env.CADRE_AUDIT_KEY_FILE || state.path('audit-key.pem'),
     CADRE_LOG_FILE: state.path('cadre.log'),
   };
   if (name !== 'gateway') return { ...common, CADRE_PORT: '0', CADRE_HOST: '' };

@@ -11,7 +11,7 @@ export interface View<T> {
 }
 
 export interface Stream {
-  write(data: string | Uint8Array): unknown;
+  write(data: string | Uint8Array, written?: () => void): unknown;
   isTTY?: boolean;
   hasColors?(): boolean;
 }
@@ -82,6 +82,11 @@ export class Terminal {
   /** Exact bytes, for a pipe or a file. */
   pipe(bytes: Uint8Array): void {
     this.stdout.write(bytes);
+  }
+
+  /** A part of a long result. It waits for a slow reader, so that the rest does not pile up in memory. */
+  stream(text: string): Promise<void> {
+    return new Promise((resolve) => this.stdout.write(text, () => resolve()));
   }
 
   /** Lines that the next output replaces. Without a screen it shows nothing. */

@@ -35,7 +35,7 @@ export function stepsText({ aggregateId, events }: Commit): string {
   return lines(...steps.map((step) => `${dim(margin(aggregateId))}${step}`));
 }
 
-function stepOf({ kind: { case: name, value } }: Event): string {
+export function stepOf({ kind: { case: name, value } }: Event): string {
   switch (name) {
     case 'runClaimed':
       return words(
@@ -91,6 +91,6 @@ function moveText({ status, waiting, note }: IssueMoved): string {
   return `waiting: ${reasonText(waiting)}`;
 }
 
-function told(step: string, detail: string): string {
+export function told(step: string, detail: string): string {
   return detail ? `${step}: ${excerpt(detail, 160)}` : step;
 }

@@ -79,9 +79,10 @@ export class ChatApi implements Api<Service> {
   }
 
   async refusePlan(request: RefusePlanRequest, call: Admitted): Reply<Service, 'refusePlan'> {
-    await this.log.change(planAggregate, request, call, (plan) =>
-      refusePlan(plan, call.user, request.reason),
+    const plan = await this.log.change(planAggregate, request, call, (current) =>
+      refusePlan(current, call.user, request.reason),
     );
+    await this.board.cancelErrands(plan, call);
     return { plan: await this.board.plan(request) };
   }
 }

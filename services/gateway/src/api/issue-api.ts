@@ -148,9 +148,10 @@ export class IssueApi implements Api<Service> {
   async cancelIssue(request: CancelIssueRequest, call: Admitted): Shown {
     if (!isPlanId(request.id))
       return this.steer(request, call, (issue) => cancel(issue, call.actor, request.reason));
-    await this.log.change(planAggregate, request, call, (plan) =>
-      cancelPlan(plan, call.actor, request.reason),
+    const plan = await this.log.change(planAggregate, request, call, (current) =>
+      cancelPlan(current, call.actor, request.reason),
     );
+    await this.board.cancelErrands(plan, call);
     await this.board.routeNow(request, call);
     return this.show(request);
   }

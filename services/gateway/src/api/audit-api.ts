@@ -1,0 +1,148 @@
+import { timestampMs } from '@bufbuild/protobuf/wkt';
+import { backupParts, blobsNamedIn, Past, readWhole, recordsOf } from '@cadre/audit';
+import { BlobStore, Bus } from '@cadre/bus';
+import {
+  NotaryService,
+  ProjectorService,
+  type AuditService,
+  type EraseRequest,
+  type ExportRequest,
+  type FindCommitRequest,
+  type ReplayRequest,
+  type SignCheckpointRequest,
+  type VerifyRequest,
+} from '@cadre/contracts';
+import {
+  asChild,
+  byteLength,
+  childIds,
+  distinct,
+  enforceLimit,
+  isFinished,
+  isPlanId,
+  listed,
+  Refusal,
+  trailAggregate,
+  trailRef,
+  wrongState,
+} from '@cadre/domain';
+import { EventLog, SHARED } from '@cadre/event-log';
+import { upToNow } from '@cadre/platform';
+import { epicView, isOnBoard, issueView } from '@cadre/read-model';
+import { Injectable } from '@nestjs/common';
+import { Board } from '../board.js';
+import type { Admitted, Api, Replies, Reply } from './api.js';
+
+type Service = typeof AuditService;
+
+/** These read the whole log. */
+const LONG_MS = 6 * 3_600_000;
+
+@Injectable()
+export class AuditApi implements Api<Service> {
+  constructor(
+    private readonly log: EventLog,
+    private readonly bus: Bus,
+    private readonly blobs: BlobStore,
+    private readonly board: Board,
+  ) {}
+
+  async *replay({ workspace, id, at }: ReplayRequest): Replies<Service, 'replay'> {
+    await (id ? this.board.issue({ workspace, id }) : this.log.workspace(workspace));
+    const now = Number(await upToNow(this.log));
+    const moment = {
+      position: at.case === 'position' ? Math.min(Number(at.value), now) : now,
+      time: at.case === 'time' ? timestampMs(at.value) : Infinity,
+    };
+    const past = new Past(this.log.store, workspace, moment);
+    if (id === '') await past.wholeWorkspace();
+    for (const { position, commit } of id ? await past.story(id) : [])
+      yield { position: BigInt(position), item: { case: 'commit', value: commit } };
+
+    for (const { state: plan, position } of past.plans.values()) {
+      const children = childIds(plan)
+        .flatMap((child) => past.issues.get(child)?.state ?? [])
+        .map(asChild);
+      if (id ? id === plan.id : isOnBoard(plan))
+        yield {
+          position: BigInt(position),
+          item: { case: 'issue', value: epicView(plan, children) },
+        };
+    }
+    for (const { state, position } of past.issues.values())
+      yield { position: BigInt(position), item: { case: 'issue', value: issueView(state) } };
+  }
+
+  async findCommit({ workspace, commit }: FindCommitRequest): Reply<Service, 'findCommit'> {
+    if (!/^[0-9a-f]{7,64}$/i.test(commit))
+      throw new Refusal('invalid', 'a commit is named by at least 7 hex digits of its id');
+    const { issues: ids } = await this.bus.call(ProjectorService.method.findLanding, {
+      workspace,
+      commit: commit.toLowerCase(),
+      after: await upToNow(this.log),
+    });
+    if (ids.length === 0)
+      throw new Refusal('not_found', `no issue of ${workspace} landed the commit ${commit}`);
+    if (ids.length > 1)
+      throw new Refusal(
+        'invalid',
+        `${commit} fits the commits of ${listed(ids)}: give more digits`,
+      );
+    return { issue: ids[0] };
+  }
+
+  async *export(request: ExportRequest): Replies<Service, 'export'> {
+    await this.signCheckpoint(request);
+    const { store } = this.log;
+    const { workspace } = request;
+    // It ends on a checkpoint's own commit, so that all before it can be checked.
+    const end =
+      (await store.last({ ...trailRef(workspace), kind: trailAggregate.kind }))?.position ?? 0;
+    for await (const batch of readWhole(store, { workspace }, end))
+      yield* recordsOf(batch).map((records) => ({ records }));
+  }
+
+  async signCheckpoint({
+    workspace,
+  }: SignCheckpointRequest | ExportRequest): Reply<Service, 'signCheckpoint'> {
+    if (workspace !== SHARED) await this.log.workspace(workspace);
+    const { checkpoint } = await this.bus.call(NotaryService.method.sign, { workspace }, LONG_MS);
+    return { checkpoint };
+  }
+
+  async verify({ workspace, checkpoint }: VerifyRequest): Reply<Service, 'verify'> {
+    const { verification } = await this.bus.call(
+      NotaryService.method.verifyLog,
+      { workspace, checkpoint },
+      LONG_MS,
+    );
+    return { verification };
+  }
+
+  /** The erasure is recorded first, so that nothing is ever gone without a record. Repeating it finishes it. */
+  async erase({ workspace, id, reason }: EraseRequest, call: Admitted): Reply<Service, 'erase'> {
+    enforceLimit('comment', byteLength(reason));
+    const issue = await this.board.issue({ workspace, id });
+    if (!isFinished(issue)) throw wrongState(issue, 'only what is done or cancelled can be erased');
+    const story = await new Past(this.log.store, workspace, {
+      position: Number(await upToNow(this.log)),
+      time: Infinity,
+    }).story(id);
+    const own = story.filter(({ commit }) => isPlanId(id) || commit.aggregateId === id);
+    const hashes = distinct(own.flatMap(({ commit }) => blobsNamedIn(commit)));
+    await this.log.ensure(trailAggregate, trailRef(workspace), call, () => [
+      { case: 'blobsErased', value: { issue: id, hashes, reason } },
+    ]);
+    for (const hash of hashes) await this.blobs.erase(workspace, hash);
+    return { hashes };
+  }
+
+  async rebuildReadModel(): Reply<Service, 'rebuildReadModel'> {
+    const { position } = await this.bus.call(ProjectorService.method.rebuild, {}, LONG_MS);
+    return { position };
+  }
+
+  backup(): Replies<Service, 'backup'> {
+    return backupParts(this.log.store, this.blobs);
+  }
+}
