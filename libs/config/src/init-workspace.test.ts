@@ -60,6 +60,20 @@ test('a new workspace loads, with the team that its sources need', async () => {
   });
 });
 
+test.each(['claude', 'codex', 'gemini', 'opencode', 'anthropic', 'openai-compatible'])(
+  'the team is put on %s, with the Forge first',
+  async (runtime) => {
+    const dir = join(root, runtime);
+    await initWorkspace({ dir, repos: [shop], user: 'dana', runtime: runtime.toUpperCase() });
+    const { members, localRuntime, runtimes } = (await loadWorkspaceFolder(dir)).config;
+    expect(new Set(members.map((member) => member.runtime))).toEqual(new Set([runtime]));
+    expect(localRuntime).toBe('forge');
+    expect(runtimes[1]?.kind.value).toSatisfy(
+      ({ profile, provider }) => (profile ?? provider) === runtime,
+    );
+  },
+);
+
 test('inside a repository, it is the source and git ignores the state', async () => {
   const dir = await repository('inside', { 'main.c': '' });
   await initWorkspace({ dir, repos: [], user: 'dana' });
@@ -89,7 +103,7 @@ test.each([
   [{ repos: [shop, join(root, 'missing')] }, /^.*missing.*$/],
   [{ repos: [] }, 'cadre init PATH_OR_URL'],
   [{ repos: [''] }, 'must be an absolute path or a git URL'],
-  [{ runtime: 'cloud' }, 'cannot set up the runtime "cloud"'],
+  [{ runtime: 'cloud' }, 'unknown runtime "cloud"; did you mean "claude"?'],
 ])('refusal %# writes nothing', async (options, message) => {
   const dir = join(root, 'refused');
   await expect(initWorkspace({ dir, repos: [shop], user: 'dana', ...options })).rejects.toThrow(

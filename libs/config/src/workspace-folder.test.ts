@@ -46,6 +46,10 @@ describe('cadre.yaml', () => {
   test('every key reaches the config', async () => {
     const { config } = await load({
       'cadre.yaml': `autonomy: high
+delegation: { max_depth: 2, max_waiting_on: 4 }
+budgets: { run: { usd: 2.50, tokens: 1000 }, epic: { usd: 20 }, month: { usd: 30 } }
+actions:
+  Ship: { source: api, command: ./ship, secrets: [SHIP_KEY], network: [d.example.com], approvers: [Lee], members: [CEO] }
 approvers: [Dana, user:dana, group:ops:2, member:CEO]
 approver_rules: [{ paths: [./db/], min_risk: high, source: api, approvers: [lee] }]
 requester_may_approve: no
@@ -71,6 +75,7 @@ sources:
     delivery: push
     concurrency: exclusive
     local_only: true
+    cache: [~/.m2/]
 runtimes:
   forge: { type: forge, model: ../m.gguf, verdicts: true }
   script: { type: command, command: [node, ../a.mjs, lib/b, 3], env: [KEY], network: [c.example.com], mounts: [..] }
@@ -110,6 +115,7 @@ runs: { max_parallel: 5, max_attempts: 6, timeout: 1.5h, idle_timeout: 7s, setup
           generated: ['gen/**'],
           exclusive: true,
           localOnly: true,
+          cache: ['.m2'],
         },
       ],
       runtimes: [
@@ -147,7 +153,44 @@ runs: { max_parallel: 5, max_attempts: 6, timeout: 1.5h, idle_timeout: 7s, setup
       setupTimeoutMs: 60_000,
       checkTimeoutMs: 500,
       checkRetries: 0,
+      maxDelegationDepth: 2,
+      maxWaitingOn: 4,
+      runUsd: 2.5,
+      runTokens: 1000,
+      epicUsd: 20,
+      monthUsd: 30,
+      actions: [
+        {
+          name: 'ship',
+          source: 'API',
+          command: './ship',
+          secrets: ['SHIP_KEY'],
+          network: ['d.example.com'],
+          approvers: ['lee'],
+          members: ['ceo'],
+        },
+      ],
     });
+  });
+
+  test("an action is the deployers' to ask for, and the workspace's approvers' to approve", async () => {
+    const { config } = await load({
+      'cadre.yaml': `${SETTINGS}actions: { ship: { source: api, command: ./ship } }`,
+      'team/ops.md': card('role: deployer'),
+    });
+    expect(config.actions).toMatchObject([{ members: ['ops'], approvers: ['dana'] }]);
+  });
+
+  test.each([
+    ['command: [claude-agent-acp]', 'claude'],
+    ['command: [node, /opt/gemini.js, --acp]', 'gemini'],
+    ['command: [wrapper], profile: Codex', 'codex'],
+    ['command: [other, --model, gemini]', ''],
+  ])('an agent with %s has the profile %j', async (keys, profile) => {
+    const { config } = await load({
+      'cadre.yaml': SETTINGS.replace('type: forge', `type: ACP, ${keys}`),
+    });
+    expect(config.runtimes[0]?.kind.value).toMatchObject({ profile });
   });
 
   test("a source's blank approvers do not switch the gate off", async () => {
@@ -182,7 +225,16 @@ runs: { max_parallel: 5, max_attempts: 6, timeout: 1.5h, idle_timeout: 7s, setup
     ['approvers: []', '8: "approvers" is set twice'],
     ['Approvers: []', '8: unknown key "Approvers"'],
     ['\tcheck: x', '8: not valid YAML'],
-    ['budgets: {}', '8: "budgets" is not supported in this version'],
+    ['notify: []', '8: "notify" is not supported in this version'],
+    ['budgets:\n  run: { usd: $5 }', '9: budgets.run.usd: must be a number of dollars'],
+    ['budgets:\n  month: { usd: 0 }', '9: budgets.month.usd: must be more than 0'],
+    ['    cache: [../x]', '8: sources.api.cache: "../x" is not a folder inside the home'],
+    ['actions:\n  ship: { source: api }', '9: actions.ship.command: is required'],
+    ['actions:\n  ship: { source: ap, command: x }', '9: actions.ship.source: unknown source "ap"'],
+    [
+      '    secrets: [K]\nactions:\n  ship: { source: api, command: x, secrets: [K] }',
+      '10: actions.ship.secrets: K is also granted to the source "api"',
+    ],
     ['sandbox: kubernetes', '8: sandbox: "kubernetes" is not supported in this version'],
     ['    image: node', '8: sources.api: "image" is not supported in this version'],
     ['    delivery: pull-request', '8: sources.api.delivery: "pull-request" is not supported'],
@@ -195,7 +247,22 @@ runs: { max_parallel: 5, max_attempts: 6, timeout: 1.5h, idle_timeout: 7s, setup
   test.each([
     ['approvers: [dana]', '', ':1: approvers: is required'],
     ['approvers: [dana]', 'approvers:', ':2: approvers: is required'],
-    ['type: forge', 'type: ACP, command: [x]', ':4: runtimes.forge.type: "acp" is not supported'],
+    ['type: forge', 'type: apc', ':4: runtimes.forge.type: unknown value "apc"'],
+    [
+      'type: forge',
+      'type: api, provider: openai-compatible, model: m',
+      ':4: runtimes.forge.base_url: must be an address',
+    ],
+    [
+      'type: forge',
+      'type: api, provider: anthropic, model: m, base_url: "https://a:b@example.com"',
+      ':4: runtimes.forge.base_url: must be an address',
+    ],
+    [
+      'type: forge }',
+      'type: api, provider: anthropic, model: m }\nactions: { ship: { source: api, command: x, secrets: [ANTHROPIC_API_KEY] } }',
+      'is also granted to the runtime "forge"',
+    ],
     ['acme', 'acme.shop', ':1: workspace: "acme.shop" is not a workspace name'],
     ['../api', 'https://a:b@example.com/api', ':7: sources.api.repo: holds a password'],
     [SETTINGS, 'just text', ':1: must hold keys with values'],

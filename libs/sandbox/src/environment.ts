@@ -31,6 +31,8 @@ export function baseEnvironment({ work, home, tmp, cache }: Places): Variables {
     HOME: home,
     TMPDIR: tmp,
     CADRE_CACHE: cache,
+    // npm logs its arguments, tokens too, and by default into the cache that agents share.
+    npm_config_logs_dir: join(tmp, 'npm-logs'),
     // Cadre's state may lie inside a user's repository, which git must never climb up to.
     GIT_CEILING_DIRECTORIES: dirname(work),
     LANG: process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8',

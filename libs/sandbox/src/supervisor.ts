@@ -72,7 +72,9 @@ export async function supervise(
     );
   const deadline = limit(timeoutMs, 'timed_out');
   const silence = idleTimeoutMs ? limit(idleTimeoutMs, 'silent') : undefined;
-  const heard = (): void => void (stopping.signal.aborted || silence?.refresh());
+  const heard = (): void => {
+    if (!stopping.signal.aborted) silence?.refresh();
+  };
   output.setEncoding('utf8').on('data', heard).on('data', onOutput);
   const conversation = converse?.(streamsOf(child, heard)).finally(stop);
   conversation?.catch(() => undefined);

@@ -100,6 +100,13 @@ describe('usage', () => {
     expect(await run(`report('')`)).toMatchObject({ inputTokens: undefined, costUsd: undefined });
   });
 
+  test('that is told only after the report stops nothing', async () => {
+    expect(await run(costing(2), { tokenCap: 100 })).toMatchObject({
+      ending: done(''),
+      inputTokens: 120,
+    });
+  });
+
   test('stops a turn that passes its cap', async () => {
     const endless = `for (let id = 0; id < 20; id++) {
       update({ sessionUpdate: 'usage_update', used: 100, size: 900 });

@@ -10,6 +10,7 @@ import { reportOf } from '../ending.js';
 import { Narrator } from '../narrator.js';
 import { outageIn } from '../outage.js';
 import { render } from '../prompts/templates.js';
+import { REPORT_MARK } from '../report.js';
 import type { CadreTool, RunContext } from '../runtime-port.js';
 import type { Connection } from './connection.js';
 import type { Profile } from './profiles.js';
@@ -110,11 +111,18 @@ export class AcpSession {
       sessionId: this.id,
       prompt: [{ type: 'text', text }],
     });
+    this.narrator.end();
     this.stopReason = response.stopReason;
     this.model =
       geminiModel.safeParse(response._meta).data?.quota.model_usage.at(-1)?.model ?? this.model;
     this.usage.turnEnded(response);
-    this.context.meter(this.usage.spent);
+    this.meterUnlessDone();
+  }
+
+  /** Some agents tell their cost only at the very end, and a cap must not throw away work that is paid for. */
+  private meterUnlessDone(): void {
+    const { reported, meter } = this.context;
+    if (!reported() && !this.narrator.words.includes(REPORT_MARK)) meter(this.usage.spent);
   }
 
   private reminder(first: boolean): string | undefined {
@@ -137,12 +145,16 @@ export class AcpSession {
         const limit = claudeLimit.safeParse(update._meta).data?.['_claude/rateLimit'];
         if (limit) this.resetsAt = limit.resetsAt * 1_000;
         this.usage.update(update);
-        return this.context.meter(this.usage.spent);
+        this.meterUnlessDone();
+        return;
       }
       case 'tool_call':
       case 'tool_call_update':
         this.hasWorked = true;
-        if (update.sessionUpdate === 'tool_call') this.narrator.acts(update.title);
+        if (update.sessionUpdate === 'tool_call') {
+          this.narrator.acts(update.title);
+          this.context.meter(this.usage.spent);
+        }
         if (update.status === 'completed' || update.status === 'failed') this.usage.toolEnded();
         if (!(await this.policy.trespasses(update))) return;
         this.interrupted = true;

@@ -15,13 +15,14 @@ export interface Profile {
   readonly costRestarts?: boolean;
 }
 
+// A guarded run has no checkout, so no settings of a project name any server but Cadre's.
 const GEMINI_GUARD = `[[rule]]
 toolName = "*"
 decision = "deny"
 priority = 100
 
 [[rule]]
-mcpName = "${SERVER_NAME}"
+mcpName = "*"
 toolName = "*"
 decision = "allow"
 priority = 200

@@ -38,7 +38,10 @@ export class Usage {
   }
 
   turnEnded({ usage }: PromptResponse): void {
-    if (!usage) return this.toolEnded();
+    if (!usage) {
+      this.toolEnded();
+      return;
+    }
     const total = Math.max(
       usage.totalTokens,
       usage.inputTokens + usage.outputTokens,

@@ -149,6 +149,13 @@ test.each([
   },
 );
 
+test('a report that passes the cap still counts', async () => {
+  expect(await run(inTurn(), { tokenCap: 1 })).toMatchObject({
+    ending: REPORTED,
+    inputTokens: 100,
+  });
+});
+
 test('the context stays within its bounds, with the prompt in it', async () => {
   const { requests } = await run(
     inTurn(...Array<ModelReply>(20).fill(READ)),

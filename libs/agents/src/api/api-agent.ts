@@ -92,13 +92,13 @@ class ToolLoop {
         input: this.history.characters,
         output: JSON.stringify(messages).length,
       });
-      this.context.meter(this.bill.spent);
-      this.signal.throwIfAborted();
-
       if (calls.length > 0) {
+        // A reply that only reports is paid for, and stopping it would save nothing.
+        if (calls.some(({ toolName }) => toolName !== 'report')) this.meter();
         this.history.add([...messages, { role: 'tool', content: await this.perform(calls) }]);
         const report = this.context.reported();
         if (report) return { report };
+        this.meter();
         continue;
       }
       const ending = reportOf(this.narrator.words, this.context);
@@ -106,8 +106,14 @@ class ToolLoop {
       const problem = cutShort ? 'its reply was cut at max_output_tokens' : ending.failure;
       if (reminded) return { failure: problem };
       reminded = true;
+      this.meter();
       this.history.add([...messages, { role: 'user', content: render('reminder', { problem }) }]);
     }
+  }
+
+  private meter(): void {
+    this.context.meter(this.bill.spent);
+    this.signal.throwIfAborted();
   }
 
   private async ask(): Promise<Reply> {

@@ -56,7 +56,7 @@ test.each([
     { ...source({ localOnly: true }), runtimes: [script({})] },
   ],
   ['runtimes.1.name: there is already', { runtimes: [forge, forge] }],
-  ['runtimes.0.type: must be forge or command', { runtimes: [{ name: 'forge' }] }],
+  ['runtimes.0.type: must be forge, command, acp or api', { runtimes: [{ name: 'forge' }] }],
   ['runtimes.0.command: name the program', { runtimes: [script({ command: [] })] }],
   ['runtimes.0.env.0: CADRE_TOKEN is', { runtimes: [script({ env: ['CADRE_TOKEN'] })] }],
   [
