@@ -45,7 +45,9 @@ export async function relevantFiles(
 
 /** So that "parsing" finds `parse` and `parsed`. */
 export function stemOf(word: string): string {
-  return word.replace(/(?<=\w{3})(ing|ed|es|e|(?<!s)s)$/, '');
+  return word
+    .replace(/(?<=\w{3})(ings?|ies|ied|ed|es|e|y|(?<!s)s)$/, '')
+    .replace(/(?<=\w\w([bdglmnprt]))\1$/, '');
 }
 
 /** A file that the text names outranks any that merely shares its words. */

@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { type Duplex, pipeline } from 'node:stream';
 import { writeFiles } from '@cadre/testing';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import {
@@ -205,4 +206,27 @@ test.each([
   'hf:acme/coder/../../x.gguf',
 ])('%s is no name for a model', async (name) => {
   await expect(store.resolve(name)).rejects.toMatchObject({ code: 'invalid' });
+});
+
+test('downloads go through the proxy that the environment names, unless it exempts the hub', async () => {
+  const { port } = server.address() as AddressInfo;
+  const tunnels: string[] = [];
+  const proxy = createServer().on('connect', (request: IncomingMessage, socket: Duplex) => {
+    tunnels.push(request.url!);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    pipeline(socket, connect(port, '127.0.0.1'), socket, () => undefined);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  // A hub with TLS would be reached the same way, through https_proxy.
+  vi.stubEnv('http_proxy', `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`);
+
+  vi.stubEnv('no_proxy', '127.0.0.1');
+  await new ModelStore(join(root, 'direct')).pull(FILE, quiet);
+  expect(tunnels).toEqual([]);
+
+  vi.stubEnv('no_proxy', '');
+  const { path } = await new ModelStore(join(root, 'proxied')).pull(FILE, quiet);
+  expect(readFileSync(path).equals(GGUF)).toBe(true);
+  expect(new Set(tunnels)).toEqual(new Set([`127.0.0.1:${port}`]));
+  proxy.close();
 });

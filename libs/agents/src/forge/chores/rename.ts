@@ -1,34 +1,30 @@
 import { posix } from 'node:path';
 import { findDeclarations, findDefinitions } from '../edit/definitions.js';
+import { replacePieces } from '../edit/syntax.js';
 import type { Span, TextFile } from '../edit/text-file.js';
 import { looksLikeCode, pathsIn, wholeName } from '../edit/words.js';
 
-/** New content by path, or why there is none. */
+/** New content by path, which is empty when there is no such name, or why the work cannot be done. */
 export type Outcome = Map<string, string> | string;
-
-const STRING = String.raw`(?<text>\b[fF]r?)?(?<string>"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\x60[^\x60]*\x60)`;
-const PIECES = {
-  hash: new RegExp(String.raw`(?<comment>#.*|"""[^]*?"""|'''[^]*?''')|${STRING}|[\w$]+`, 'g'),
-  slash: new RegExp(String.raw`(?<comment>//.*|/\*[^]*?\*/)|${STRING}|[\w$]+`, 'g'),
-};
 
 /** Renames a function, type, constant or field in all of `holders`, or a local name in its function. */
 export function rename(holders: TextFile[], from: string, to: string, within: string): Outcome {
   const code = holders.filter((file) => !file.isProse);
   const [path] = pathsIn(within);
   const homes = code.filter((file) => !path || `/${file.path}`.endsWith(`/${path}`));
-  const functions = homes.flatMap((file) =>
+  const [site, other] = code.flatMap((file) => sitesOf(file, from));
+  const [local, second] = homes.flatMap((file) =>
     findDefinitions(file.lines)
-      .filter((each) => each.name === within && wholeName(from).test(file.text(each)))
+      .filter(
+        (each) =>
+          (each.name === within || (!site && (path || !within))) &&
+          wholeName(from).test(file.text(each)),
+      )
       .map((span) => ({ file, span })),
   );
-  const [local, second] = functions;
-  if (second) return `more than one function is called ${within}`;
+  if (second) return `more than one function has a ${from}`;
   if (local) return renameLocal(local.file, local.span, from, to);
-
-  const sites = code.flatMap((file) => sitesOf(file, from));
-  const [site, other] = sites;
-  if (!site || !homes.includes(site.file)) return `it found no definition of ${from}`;
+  if (!site || !homes.includes(site.file)) return new Map();
   if (other)
     return `${from} is defined more than once, in ${site.file.path} and ${other.file.path}`;
 
@@ -110,27 +106,18 @@ function renameIn(
     });
   if (file.isProse) return inWords(text);
 
-  const pieces = /^(py|rb|sh|ya?ml|toml)$/.test(file.extension) ? PIECES.hash : PIECES.slash;
-  let result = '';
-  let done = 0;
-  for (const { 0: piece, index, groups = {} } of text.matchAll(pieces)) {
-    if (!piece.includes(from)) continue;
+  return replacePieces(file, text, ({ kind, text: piece, index, slots }) => {
+    if (!piece.includes(from)) return piece;
+    if (kind === 'comment') return inWords(piece);
+    if (slots) return piece.replace(slots, (code) => renameIn(file, code, from, to, isMeant));
     const before = text.slice(text.lastIndexOf('\n', index) + 1, index);
-    let renamed = piece;
-    if (groups.comment) renamed = inWords(piece);
-    else if (groups.string && before.startsWith('__all__'))
-      renamed = piece.replace(wholeName(from), () => to);
-    else if (groups.string && (groups.text || piece.startsWith('`'))) {
-      const slots = groups.text ? /(?<=\{)[^{}]*/g : /(?<=\$\{)[^{}]*/g;
-      renamed = piece.replace(slots, (inner) => renameIn(file, inner, from, to, isMeant));
-    } else if (piece === from) {
-      const line = before + (/.*/.exec(text.slice(index, index + 200))?.[0] ?? '');
-      if (isMeant(/([\w$]*)(?<!\.\.)\.$/.exec(before.slice(-100))?.[1], line)) renamed = to;
-    }
-    result += text.slice(done, index) + renamed;
-    done = index + piece.length;
-  }
-  return result + text.slice(done);
+    if (kind === 'string')
+      return before.startsWith('__all__') ? piece.replace(wholeName(from), () => to) : piece;
+    const qualifier = /([\w$]*)(?<!\.\.)\.$/.exec(before.slice(-100))?.[1];
+    return piece === from && isMeant(qualifier, before + text.slice(index, index + 200))
+      ? to
+      : piece;
+  });
 }
 
 /** Deletes a function that nothing else speaks of. */
@@ -139,7 +126,7 @@ export function deleteFunction(holders: TextFile[], name: string): Outcome {
   const [found] = code.flatMap((file) =>
     findDefinitions(file.lines).flatMap((span) => (span.name === name ? [{ file, span }] : [])),
   );
-  if (!found) return `it found no function ${name}`;
+  if (!found) return new Map();
   const { file } = found;
   let { start, end } = found.span;
   const isBlank = (at: number): boolean => file.lines[at]?.trim() === '';

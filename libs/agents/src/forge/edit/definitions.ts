@@ -29,6 +29,7 @@ const DECLARATION =
   /^(?:(?:export|default|abstract|public|pub)\s+)*(?:(?<type>type|interface|enum|class|struct)\s+(?=\w)|(?:const|let|var)\s+|(?=\w+\s*(?::[^=]+)?=[^=]))(?<name>[\w$]*)/;
 const RECEIVER = /^func \(\w* ?\*?(\w+)/;
 const MAX_HEAD_LENGTH = 300;
+const MAX_PARAMETERS = 30;
 
 /** The outermost functions of a file. It goes by indentation, which every formatted language has. */
 export function findDefinitions(lines: string[]): Definition[] {
@@ -36,7 +37,7 @@ export function findDefinitions(lines: string[]): Definition[] {
   let type = '';
   for (let head = 0; head < lines.length; head++) {
     const line = lines[head] ?? '';
-    const name = nameDefinedBy(line);
+    const name = nameDefinedBy(line) ?? wrappedMethodAt(lines, head);
     if (name === undefined) {
       type = DECLARATION.exec(line)?.groups?.name ?? type;
       continue;
@@ -66,6 +67,17 @@ export function findDeclarations(lines: string[]): Declaration[] {
 function nameDefinedBy(line: string): string | undefined {
   if (line.length > MAX_HEAD_LENGTH || CONTROL.test(line)) return undefined;
   return HEADS.map((pattern) => pattern.exec(line)?.groups?.name).find(Boolean);
+}
+
+/** A method with a parameter on each line looks like a call, until its body opens. */
+function wrappedMethodAt(lines: string[], head: number): string | undefined {
+  const line = lines[head] ?? '';
+  const name = /^\s*(?:\w+ ){0,4}[*#]?([\w$]+)(?:<[^()]*>)?\($/.exec(line)?.[1];
+  if (name === undefined || CONTROL.test(line)) return undefined;
+  const closing = lines
+    .slice(head + 1, head + MAX_PARAMETERS)
+    .find((each) => indentOf(each) === indentOf(line));
+  return /^\s*\)(:.*)? \{\}?$/.test(closing ?? '') ? name : undefined;
 }
 
 /** The line after the block that `head` opens. */

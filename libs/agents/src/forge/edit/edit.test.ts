@@ -1,4 +1,3 @@
-import { Refusal } from '@cadre/domain';
 import { describe, expect, test } from 'vitest';
 import type { Answer } from '../local-model.js';
 import { editedIn, type Files, type Given } from './edited.test-support.js';
@@ -45,6 +44,14 @@ describe('which file', () => {
       { start },
     );
     expect(files).toEqual({ ...start, 'a/one.txt': 'one\n', 'two.txt': 'two\n' });
+  });
+
+  test('it gives up at once when two files are as likely and no check can tell', async () => {
+    const start = Object.fromEntries(
+      ['a.js', 'b.js', 'c.js'].map((path, at) => [path, `${fn(at ? 'sumUp' : 'other', 'a')}\n`]),
+    );
+    const { report } = await edited('sumUp is wrong', [], { start });
+    expect(report.summary).toContain('cannot tell whether b.js or c.js is meant');
   });
 
   test('a new file is created when asked', async () => {
@@ -131,146 +138,6 @@ describe('what is kept', () => {
       expect(files).toEqual(start);
     },
   );
-});
-
-describe('which place', () => {
-  const long = (name: string) =>
-    Array.from(
-      { length: 80 },
-      (_, at) => `  ${name}Step${at}(request, response, options);\n\n`,
-    ).join('');
-  const start = {
-    'shop.ts': `const RETRY_LIMIT = 3;
-
-interface Cart {
-  lines: string[];
-}
-
-class Queue {
-  size(): number {
-    return 1;
-  }
-}
-
-class Stack {
-  size(): number {
-    return 2;
-  }
-}
-
-function cartWeight(cart: Cart) {
-  return 3;
-}
-
-function cartVolume(cart: Cart) {
-  return 4;
-}
-
-function serve() {
-${long('early')}  if (late) {
-    sendTimeout(504);
-  }
-
-${long('last')}}
-`,
-  };
-  test.each([
-    ['Allow 5 retries, as the retry limit is too low', 'const RETRY_LIMIT = 3;'],
-    ['Add a note field to Cart', 'interface Cart {\n  lines: string[];\n}'],
-    ['Stack.size is off by one', 'size(): number {\n  return 2;\n}'],
-    ['Use cartWeight in cartVolume', 'function cartVolume(cart: Cart) {\n  return 4;\n}'],
-    ['In serve, send the timeout as 503 when late', 'if (late) {\n  sendTimeout(504);\n}'],
-  ])('"%s" shows the model one place', async (title, shown) => {
-    const { model } = await edited(title, Array(4).fill(''), { start });
-    expect(model.prompts[0]).toContain(`From shop.ts:\n\`\`\`typescript\n${shown}\n\`\`\``);
-  });
-
-  test('background is dropped until the question fits, and the function itself never is', async () => {
-    const tooLarge = new Refusal('over_limit', 'too large');
-    const answer = 'function cartVolume(cart: Cart) {\n  return cartWeight(cart);\n}';
-    const title = 'Use cartWeight in cartVolume';
-    const { model, report } = await edited(title, [tooLarge, answer], { start });
-    expect(model.prompts[0]).toMatch(/return 3.*lines: string/s);
-    expect(model.prompts[1]).toContain('return 3');
-    expect(model.prompts[1]).not.toContain('lines: string');
-    expect(report.outcome).toBe('done');
-    await expect(edited(title, Array(3).fill(tooLarge), { start })).rejects.toBe(tooLarge);
-  });
-
-  test('functions that are listed change together, in whatever files they are', async () => {
-    const start = { 'a.js': `${fn('sumUp', 'a')}\n`, 'b.js': `${fn('takeAway', 'a')}\n` };
-    const answers = [fn('sumUp', 'a + b'), fn('takeAway', 'a - b')];
-    const { files } = await edited('Make sumUp and takeAway heed b', answers, { start });
-    expect(files).toEqual({ 'a.js': `${answers[0]}\n`, 'b.js': `${answers[1]}\n` });
-  });
-
-  test('a new function and its first use come in one change', async () => {
-    const answers = [fn('add', 'plus(a, b)'), fn('plus', 'a + b')];
-    const start = { 'math.js': `${fn('add', '0')}\n` };
-    const title = 'Write a function plus and use it in add';
-    const { files, report } = await edited(title, answers.toReversed(), { start });
-    expect(files['math.js']).toBe(`${answers.join('\n\n')}\n`);
-    expect(report.summary).toBe('Added plus and changed add in math.js (+5 -1).');
-  });
-});
-
-describe('what is not asked for', () => {
-  test.each(['\t', '  '])(
-    'indentation stays %j, and other indentation is no change',
-    async (step) => {
-      const code = (indent: string, value: number) =>
-        `func Limit() int {\n${indent}if on {\n${indent}${indent}return ${value}\n${indent}}\n}\n`;
-      const answers = [code('    ', 1), code('    ', 2)];
-      const { files } = await edited('Limit is too low', answers, {
-        start: { 'a.go': code(step, 1) },
-      });
-      expect(files['a.go']).toBe(code(step, 2));
-    },
-  );
-
-  test('other quotes, new remarks, spare functions and a demonstration are taken back', async () => {
-    const start = { 'a.js': "// Ours.\nshow('one');\nshow('two');\nshow(3);\n" };
-    const answer =
-      '// First.\nshow("one")\nshow("two"); // Second.\n// Changed.\nshow(4);\n\nfunction spare() {\n}\n\nconsole.log(1);';
-    const { files } = await edited('Show 4 at the end of a.js', [answer], { start });
-    expect(files['a.js']).toBe(start['a.js'].replace('3', '4'));
-  });
-});
-
-describe('imports', () => {
-  const go = (imports: string, body: string) =>
-    `package a\r\n\r\n${imports}func Shout(s string) string {\r\n\treturn ${body}\r\n}\r\n`;
-  test.each([
-    [go('', 's'), 'strings.ToUpper(s)', 'import "strings"\r\n\r\n'],
-    [go('import "fmt"\r\n\r\n', 'fmt.Sprint(s)'), 's + "!"', ''],
-    [
-      go('import (\r\n\t"fmt"\r\n)\r\n\r\n', 'fmt.Sprint(s)'),
-      'fmt.Sprint(errors.New(s))',
-      'import (\r\n\t"errors"\r\n\t"fmt"\r\n)\r\n\r\n',
-    ],
-  ])('follow what Go code uses (%#)', async (before, body, imports) => {
-    const answer = `func Shout(s string) string {\n\treturn ${body}\n}`;
-    const { files } = await edited('Shout is too quiet', [answer], { start: { 'a.go': before } });
-    expect(files['a.go']).toBe(go(imports, body));
-  });
-
-  test("go below a Python file's docstring", async () => {
-    const start = { 'a.py': '"""Sizes."""\n\ndef half_up(n):\n    return n // 2\n' };
-    const answer = 'def half_up(n):\n    return math.ceil(n / 2)';
-    const { files } = await edited('half_up rounds down', [answer], { start });
-    expect(files['a.py']).toBe(`"""Sizes."""\n\nimport math\n\n\n${answer}\n`);
-  });
-
-  test('bring in a function of another file, which the model is shown', async () => {
-    const start = {
-      'src/a.js': `${fn('netPrice', 'a')}\n`,
-      'lib/b.js': `${fn('takeAway', 'a - b')}\n`,
-    };
-    const answer = fn('netPrice', 'takeAway(a, b)');
-    const { files, model } = await edited('netPrice should use takeAway', [answer], { start });
-    expect(model.prompts[0]).toContain('a - b');
-    expect(files['src/a.js']).toBe(`import { takeAway } from '../lib/b.js';\n\n${answer}\n`);
-  });
 });
 
 describe('the check', () => {

@@ -8,11 +8,12 @@ import { clip, type LocalModel } from '../local-model.js';
 import { Changes, describeEdit } from './changes.js';
 import { CheckoutFiles } from './checkout-files.js';
 import { essenceOf, type Failure, readFailure } from './failure.js';
-import { guessesFor, propose } from './propose.js';
+import { guessesFor } from './guesses.js';
+import { propose } from './propose.js';
 import { chooseTargets } from './targets.js';
 
+/** A whole file gets half as many: it takes long, and later tries at one seldom help. */
 const MAX_TRIES = 4;
-const MAX_FILES = 4;
 const GAVE_UP = 'The local model gave up';
 
 export interface EditTools {
@@ -66,7 +67,8 @@ class Editor {
         ? { fault: `${done.join(' ')} Then the check failed:\n${failure.message}` }
         : { done };
     }
-    const subjects = chores.flatMap((chore) =>
+    // What is said of "it" is about the new name.
+    const subjects = (/^$|\bits?\b/i.test(rest) ? chores : []).flatMap((chore) =>
       chore.kind === 'rename' ? [`In \`${chore.to}\`:`] : [],
     );
     const result = await this.write([...subjects, rest, ...notes].filter(Boolean).join('\n'));
@@ -79,17 +81,16 @@ class Editor {
     let failure = mendsCheck(asked) ? await this.check() : undefined;
     const clues = { task: asked, failure };
     const targets = await chooseTargets(clues, this.files, workbench);
-    if (targets.guesses.length === 0)
-      return { fault: 'it found no file that it may change for this' };
-    if (targets.guesses.some((files) => files.length > MAX_FILES))
-      return { fault: `the issue names more than ${MAX_FILES} files` };
-    const [likeliest, other = likeliest] = guessesFor(targets.guesses, clues);
+    if (typeof targets === 'string') return { fault: targets };
+    const [likeliest, other = likeliest] = await guessesFor(model, targets.guesses, clues);
     if (!likeliest || !other) return { fault: 'it found no place to change' };
 
+    const isWhole = likeliest.some(({ regions }) => regions[0]?.kind === 'file');
+    const tries = isWhole ? MAX_TRIES / 2 : MAX_TRIES;
     const tried = new Set<string>();
     let fault = '';
-    for (let round = 0; round < MAX_TRIES; round++) {
-      const edits = await propose(model, round < MAX_TRIES - 1 ? likeliest : other, {
+    for (let round = 0; round < tries; round++) {
+      const edits = await propose(model, round < tries - 1 ? likeliest : other, {
         task: asked,
         failure,
         related: targets.related,

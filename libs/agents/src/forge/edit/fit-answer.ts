@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { type Definition, findDefinitions } from './definitions.js';
 import type { Region } from './regions.js';
+import { bareCode, commentMark } from './syntax.js';
 import { dedent, type TextFile } from './text-file.js';
 import { isAboutComments, withoutUnasked } from './unasked.js';
 import { identifiersIn } from './words.js';
@@ -24,19 +25,20 @@ export function fitAnswer(all: string[], file: TextFile, region: Region, task: s
   if (all.some((line) => ELISION.test(line) && !known.has(line.trim()))) return 'left code out';
   const isNew = region.kind === 'new file' || region.kind === 'new function';
   const lines =
-    file.isProse || isNew ? all.slice(first) : withoutUnasked(before, all.slice(first), task);
+    file.isProse || isNew
+      ? all.slice(first)
+      : withoutUnasked(before, all.slice(first), task, commentMark(file));
   const fitted =
     region.kind === 'function' || region.kind === 'new function'
       ? fitFunction(lines, file, region, task)
       : fitText(lines, before, task);
   if (typeof fitted === 'string' || file.isProse) return fitted;
-  return openBrackets(fitted) === openBrackets(before) ? fitted : 'has unbalanced brackets';
+  return openBrackets(bareCode(file, fitted)) === openBrackets(bareCode(file, before))
+    ? fitted
+    : 'has unbalanced brackets';
 }
 
-function openBrackets(lines: string[]): number {
-  const code = lines
-    .join('\n')
-    .replace(/\\.|"""[^]*?"""|(["'`])(?:\\.|(?!\1).)*\1|(?:\/\/|#) .*/g, '');
+function openBrackets(code: string): number {
   return code.replace(/[^([{]/g, '').length - code.replace(/[^)\]}]/g, '').length;
 }
 

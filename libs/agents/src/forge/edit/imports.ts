@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { findDeclarations, findDefinitions } from './definitions.js';
+import { bareCode } from './syntax.js';
 import type { TextFile } from './text-file.js';
 import { identifiersIn } from './words.js';
 
@@ -10,7 +11,7 @@ const PYTHON_MODULES =
 
 /** A model that writes one function cannot touch the imports, so those that it needs are added here. */
 export function mendImports(before: TextFile, after: TextFile, others: TextFile[]): TextFile {
-  const [old, now] = [codeOf(before), codeOf(after)];
+  const [old, now] = [bareCode(before), bareCode(after)];
   const isNew = (name: string): boolean =>
     qualifies(name, now) &&
     !qualifies(name, old) &&
@@ -35,14 +36,6 @@ export function mendImports(before: TextFile, after: TextFile, others: TextFile[
         .flatMap((name) => importOf(name, other, after)),
     );
   return [...modules.map((name) => `import ${name}`), ...borrowed].reduce(withImport, after);
-}
-
-function codeOf({ lines }: TextFile): string {
-  return lines
-    .join('\n')
-    .replace(/"""[^]*?"""|"(?:\\.|[^"\\\n])*"|(?:\/\/|#) .*/g, (text) =>
-      text.includes('{') ? text : '',
-    );
 }
 
 function qualifies(name: string, code: string): boolean {
@@ -86,7 +79,7 @@ function withImport(file: TextFile, line: string): TextFile {
 
 function withGoImport(file: TextFile, path: string): TextFile {
   const { lines } = file;
-  if (lines.some((line) => new RegExp(`^(import |\\t)"${path}"`).test(line))) return file;
+  if (lines.some((line) => new RegExp(`^(import |\\s+)"${path}"`).test(line))) return file;
   const block = lines.indexOf('import (');
   const line = `\t"${path}"`;
   if (block >= 0) {

@@ -1,3 +1,4 @@
+import { bareCode } from './syntax.js';
 import type { TextFile } from './text-file.js';
 import { identifiersIn, wholeName } from './words.js';
 
@@ -10,7 +11,9 @@ const PYTHON_CALLS = new Set(
 );
 const SCRIPT_CALLS = new Set(
   `alert async await catch confirm constructor for function if import require return super switch
-  typeof while requestAnimationFrame`.split(/\s+/),
+  typeof while requestAnimationFrame afterAll afterEach beforeAll beforeEach describe expect it test`.split(
+    /\s+/,
+  ),
 );
 
 /**
@@ -21,10 +24,7 @@ export function inventedIn(before: TextFile, after: TextFile, task: string): str
   const isPython = after.extension === 'py';
   if (!isPython && !after.isScript) return undefined;
   const known = identifiersIn(`${before.content ?? ''} ${task}`);
-  const code = (after.content ?? '').replace(
-    /"""[^]*?"""|(["'])(?:\\.|(?!\1).)*\1|(?:\/\/|#|^\s*\/?\*+) .*/gm,
-    '',
-  );
+  const code = bareCode(after);
   const isBuiltIn = (name: string): boolean =>
     isPython ? PYTHON_CALLS.has(name) : SCRIPT_CALLS.has(name) || name in globalThis;
   const isOnlyCalled = (name: string): boolean =>

@@ -1,11 +1,13 @@
 import { findDeclarations, findDefinitions } from './definitions.js';
 import type { Failure } from './failure.js';
 import type { Span, TextFile } from './text-file.js';
-import { identifiersIn, looksLikeCode, pathsIn, shareOf, wholeName, wordsIn } from './words.js';
+import { identifiersIn, looksLikeCode, shareOf, wholeName, wordsIn } from './words.js';
 
 export interface Clues {
   readonly task: string;
   readonly failure: Failure | undefined;
+  /** The name that the model chose, where the task's words pointed nowhere. */
+  readonly chosen?: string | undefined;
 }
 
 /** A function, constant or type, and how strongly the clues point to it. */
@@ -14,6 +16,9 @@ export type Place = Span & { readonly name: string; readonly score: number } & (
     | { readonly kind: 'constant' | 'type' }
   );
 
+/** The least score that is more than chance. */
+export const LIKELY = 1;
+
 const ABOUT_TYPES = /\b(fields?|property|attribute|variant|interface|enum|struct)\b/i;
 const CITING =
   /\b(use|uses|using|reuse|call|calls|calling|through|via|like|unlike|of|as)( the)?( existing)?( \w+ (function|helper))? `?$/i;
@@ -21,7 +26,7 @@ const JOINING =
   /(\b(and|also|then)|[.;]) (also )?(make|have|update|change|let|fix|(use|call) it (in|from)|in) `?$/i;
 
 /** Best first. A word counts for more the fewer places of the file hold it. */
-export function rankPlaces(file: TextFile, { task, failure }: Clues): Place[] {
+export function rankPlaces(file: TextFile, { task, failure, chosen }: Clues): Place[] {
   if (file.isProse) return [];
   const places = [
     ...findDefinitions(file.lines).map((each) => ({ ...each, kind: 'function' as const })),
@@ -31,10 +36,7 @@ export function rankPlaces(file: TextFile, { task, failure }: Clues): Place[] {
     })),
   ].map((place) => ({ place, words: wordsIn(file.text(place)) }));
 
-  const text = pathsIn(task).reduce(
-    (rest, path) => rest.replace(path.includes('/') ? path : '', ''),
-    task,
-  );
+  const text = task.replace(/\S+\/\S+\.\w+/g, '');
   const asked = wordsIn(text);
   const named = identifiersIn(text);
   const exercised = identifiersIn(`${failure?.test ?? ''} ${failure?.message ?? ''}`);
@@ -53,17 +55,23 @@ export function rankPlaces(file: TextFile, { task, failure }: Clues): Place[] {
         (sum, { word, rarity }) => sum + (words.has(word) ? rarity : 0),
         0,
       );
+      const name = wordsIn(place.name);
       const owner = place.kind === 'function' ? wordsIn(place.owner) : new Set<string>();
       const score =
         (named.has(place.name) ? mentionOf(place.name, text) : 0) +
-        Number(exercised.has(place.name)) +
-        shareOf(wordsIn(place.name), asked) +
+        Number(exercised.has(place.name) || place.name === chosen) +
+        shareOf(name, asked) * (name.size > 1 ? 1 : 0.7) +
         shareOf(owner, asked) / 2 +
         shared / whole;
-      const isBackground = place.kind === 'type' && !ABOUT_TYPES.test(task);
-      return { ...place, score: isBackground ? score / 10 : score };
+      return { ...place, score: score * weightOf(place.kind, task) };
     })
     .sort((a, b) => b.score - a.score);
+}
+
+/** A type is mostly named only in passing, and a figure often belongs in a constant. */
+function weightOf(kind: Place['kind'], task: string): number {
+  if (kind === 'type') return ABOUT_TYPES.test(task) ? 1 : 0.1;
+  return kind === 'constant' && /\b(to|be|is|wait|allow|keep) \d/i.test(task) ? 1.4 : 1;
 }
 
 /** What a task says first is usually what it is about, and what it says to use is not. */

@@ -1,14 +1,11 @@
 import { clip, type LocalModel } from '../local-model.js';
+import type { Guess } from './guesses.js';
 import { mendImports } from './imports.js';
 import { inventedIn } from './invented.js';
 import type { Clues } from './places.js';
-import { chooseRegions, type Region } from './regions.js';
 import { rewrite } from './rewrite.js';
 import { surroundings } from './surroundings.js';
 import type { TextFile } from './text-file.js';
-
-/** All that one try rewrites. */
-export type Guess = { readonly file: TextFile; readonly regions: Region[] }[];
 
 export interface Edit {
   readonly file: TextFile;
@@ -21,18 +18,6 @@ export interface Try extends Clues {
   readonly elsewhere: string[];
   /** Each number gives another try. */
   readonly variation: number;
-}
-
-/** Where the change belongs, likeliest first. */
-export function guessesFor(targets: TextFile[][], clues: Clues): Guess[] {
-  const choices = targets.map((files) =>
-    files.map((file) => ({ file, all: chooseRegions(file, clues) })),
-  );
-  const guessAt = (index: number): Guess[] =>
-    choices.map((files) => files.map(({ file, all }) => ({ file, regions: all.at(index) ?? [] })));
-  return [...guessAt(0), ...guessAt(-1)].filter((guess) =>
-    guess.every(({ regions }) => regions.length > 0),
-  );
 }
 
 /** The edits of one try, or why there are none. */

@@ -1,5 +1,5 @@
 import { bestPassage } from './passage.js';
-import { type Clues, isAlsoMeant, type Place, rankPlaces } from './places.js';
+import { type Clues, isAlsoMeant, LIKELY, type Place, rankPlaces } from './places.js';
 import type { Span, TextFile } from './text-file.js';
 import { identifiersIn } from './words.js';
 
@@ -15,9 +15,6 @@ type FunctionPlace = Place & { readonly kind: 'function' };
 
 /** Past this a small model loses lines as it copies them. */
 const COPYABLE_CHARACTERS = 2400;
-/** The score of a place that the task names, and the least that is more than chance. */
-const NAMED = 2;
-const LIKELY = 1;
 
 /**
  * The least that has to be rewritten, and then a second guess. Each guess holds regions that change
@@ -51,18 +48,13 @@ export function chooseRegions(file: TextFile, clues: Clues): Region[][] {
   const [best, second] = places;
   if (best && best.score >= LIKELY) {
     const first = [narrowed(file, best, task), ...companions(best.name)];
-    const isSure = best.score >= NAMED && best.score - (second?.score ?? 0) >= LIKELY / 2;
-    if (isSure) return [first, [regionOf(best), ...first.slice(1)]];
-    return second && second.score >= best.score / 2
-      ? [first, [regionOf(second)]]
-      : [first, ...everything];
+    // Only a check that fails now could tell a right second guess from a wrong one.
+    if (clues.failure && second && second.score >= best.score / 2)
+      return [first, [regionOf(second)]];
+    return [first, [regionOf(best), ...first.slice(1)]];
   }
-  const passage = bestPassage(file, whole, task);
-  const around =
-    passage && places.find(({ start, end }) => start <= passage.line && passage.line < end);
-  if (around)
-    return [[narrowed(file, best?.kind === 'function' ? best : around, task)], ...everything];
-  return small || !passage ? everything : [[{ kind: 'passage', ...passage }]];
+  const passage = small ? undefined : bestPassage(file, whole, task);
+  return passage ? [[{ kind: 'passage', ...passage }]] : everything;
 }
 
 function regionOf(place: Place): Region {
@@ -94,7 +86,7 @@ function fitsAsExample(
   return owner !== '' && owner === (named?.owner ?? owner) && !isConstructor;
 }
 
-function functionToAdd(task: string): string | undefined {
+export function functionToAdd(task: string): string | undefined {
   const request =
     /\b(?:add|create|write|implement|give \S+|needs)\s+(?:(?:an?|the|new|exported|helper)\s+)*(?:(?:function|method)\s+(?:called\s+|named\s+)?`?(?!(?:that|to|which|for|in|on)\b)([\w$]+)|`?([\w$]+)(?:\(|`?\s+(?:function|method)\b))/i;
   const [, afterKeyword, alone] = request.exec(task) ?? [];
@@ -103,7 +95,7 @@ function functionToAdd(task: string): string | undefined {
 }
 
 /** Such work seldom stays within the function that it names. */
-function reachesBeyond(task: string): boolean {
+export function reachesBeyond(task: string): boolean {
   return /\b(renam|import|extract|everywhere|new (constant|function|method|class))|\b(add|remove|delete|move) (an? |the )?(\S+ )?(function|method|class|constant|tests?)\b/i.test(
     task,
   );

@@ -5,8 +5,9 @@ import { type Clues, isAlsoMeant, rankPlaces, relevanceOf } from './places.js';
 import { TextFile } from './text-file.js';
 import { isTest, pathsIn } from './words.js';
 
-/** A file whose score is this far ahead has no rival worth a try. */
-const CLEAR_LEAD = 1;
+const CLEAR_LEAD = 0.25;
+const MAX_FILES = 4;
+const NO_FILE = 'it found no file that it may change for this';
 const MAX_CANDIDATES = 8;
 
 export interface Targets {
@@ -16,12 +17,15 @@ export interface Targets {
   readonly related: TextFile[];
 }
 
-/** Files that the task names change together, and so do those of the functions that it lists. */
+/**
+ * Files that the task names change together, and so do those of the functions that it lists. A text
+ * says why there is no target.
+ */
 export async function chooseTargets(
   clues: Clues,
   files: CheckoutFiles,
   workbench: Pick<Workbench, 'mayWrite'>,
-): Promise<Targets> {
+): Promise<Targets | string> {
   const { task, failure } = clues;
   const tests = asksForTests(task);
   const allowed = (file: TextFile): boolean =>
@@ -35,39 +39,39 @@ export async function chooseTargets(
   const related = distinct([...mentioned.map(({ file }) => file), ...matching]).filter(
     (file) => !file.isProse && !isTest(file.path),
   );
-  const chosen = named.filter(allowed);
-  if (chosen.length > 0) return { guesses: [distinct(chosen)], related };
+  const chosen = distinct(named.filter(allowed));
+  if (chosen.length > MAX_FILES) return `the issue names more than ${MAX_FILES} files`;
+  if (chosen.length > 0) return { guesses: [chosen], related };
   // The task is about a file that is not this issue's to change. Another would be the wrong one.
-  if (named.some((file) => !isTest(file.path))) return { guesses: [], related };
+  if (named.some((file) => !isTest(file.path))) return NO_FILE;
 
   const tested = await Promise.all(named.map((test) => files.testedBy(test)));
   const pointedTo = [...(failure?.suspects ?? []), ...tested.flat()];
+  const aboutDocs = /\b(docs|documentation|manual|changelog)\b/i.test(task);
   const score = (file: TextFile): number =>
     relevanceOf(file, clues) +
+    // The search knows how rare a word is in the whole repository.
+    0.5 / (1 + matching.findIndex(({ path }) => path === file.path) || Infinity) +
     (pointedTo.some(({ path }) => path === file.path) ? 2 : 0) +
-    (tests && isTest(file.path) ? 4 : 0);
-  const ranked = distinct([...pointedTo, ...matching])
+    ((tests && isTest(file.path)) || (aboutDocs && file.isProse) ? 4 : 0);
+  const [best, ...others] = distinct([...pointedTo, ...matching])
     .filter((file) => allowed(file) && !isLockFile(file.path))
-    .map((file) => ({ file, score: score(file) }))
+    .map((file) => ({ file, score: score(file), subject: rankPlaces(file, clues)[0]?.name ?? '' }))
     .sort((a, b) => b.score - a.score);
+  if (!best) return NO_FILE;
 
-  const [best] = ranked;
-  if (!best) return { guesses: [], related };
-  const others = ranked.slice(1).map(({ file }) => file);
-  const subjectOf = (file: TextFile): string => rankPlaces(file, clues)[0]?.name ?? '';
-  const subject = subjectOf(best.file);
-  const together = others.filter((file) => {
-    const name = subjectOf(file);
-    return (
-      name &&
-      subject &&
-      name !== subject &&
-      (isAlsoMeant(name, subject, task) || isAlsoMeant(subject, name, task))
-    );
-  });
-  const isClose =
-    together.length === 0 && best.score - (ranked[1]?.score ?? -Infinity) < CLEAR_LEAD;
-  return { guesses: [[best.file, ...together], ...(isClose ? [others.slice(0, 1)] : [])], related };
+  const listed = (one: string, other: string): boolean =>
+    one !== other && one !== '' && other !== '' && isAlsoMeant(one, other, task);
+  const together = others.filter(
+    ({ subject }) => listed(subject, best.subject) || listed(best.subject, subject),
+  );
+  const [rival] = together.length > 0 ? [] : others;
+  const likeliest = [best, ...together].map(({ file }) => file);
+  if (rival && failure) return { guesses: [likeliest, [rival.file]], related };
+  // Only a check that fails now could tell a right guess from a wrong one.
+  if (rival && best.score - rival.score < CLEAR_LEAD)
+    return `it cannot tell whether ${best.file.path} or ${rival.file.path} is meant`;
+  return { guesses: [likeliest], related };
 }
 
 /** "Fix the test" is not enough: it usually means the code, and a changed test proves nothing. */

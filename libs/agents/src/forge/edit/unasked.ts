@@ -13,13 +13,22 @@ export function isAboutComments(task: string): boolean {
 }
 
 /** Takes back what a model does to code in passing: restyling, commenting, and showing off. */
-export function withoutUnasked(before: string[], answer: string[], task: string): string[] {
-  const aboutStyle = /\b(quotes?|semicolons?|style|lint\w*)\b/i.test(task);
-  const lines = withoutExtras(before, aboutStyle ? answer : keepStyle(before, answer), task);
+export function withoutUnasked(
+  before: string[],
+  answer: string[],
+  task: string,
+  commentMark: string,
+): string[] {
+  const aboutStyle = isAboutComments(task) || /\b(quotes?|semicolons?|style|lint\w*)\b/i.test(task);
+  const lines = withoutExtras(
+    before,
+    aboutStyle ? answer : keepStyle(before, answer, commentMark),
+    task,
+  );
   if (isAboutComments(task)) return lines;
   const known = new Set(before.map((line) => line.trim()));
   const isNewRemark = (line: string): boolean =>
-    /^\s*(\/\/|#) /.test(line) && !known.has(line.trim());
+    line.trimStart().startsWith(`${commentMark} `) && !known.has(line.trim());
   return keepComments(
     before,
     lines.filter((line) => !isNewRemark(line)),
@@ -43,12 +52,17 @@ export function reindented(shown: string[], answer: string[]): string[] {
 }
 
 /** A line that differs only in its quotes, its semicolon or a remark at its end stays as it was. */
-function keepStyle(before: string[], after: string[]): string[] {
-  const gist = (line: string): string =>
-    line.replace(/(?<=\S);?( +(\/\/|#) [^'"`]*)?$/, '').replace(/"([^"'\\]*)"/g, "'$1'");
+function keepStyle(before: string[], after: string[], commentMark: string): string[] {
+  const ending = new RegExp(`(?<=\\S);?( +${commentMark} [^'"\`]*)?$`);
+  const gist = (line: string): string => line.replace(ending, '').replace(/"([^"'\\]*)"/g, "'$1'");
   const originals = new Map(before.map((line) => [gist(line), line]));
   const known = new Set(before);
-  return after.map((line) => (known.has(line) ? line : (originals.get(gist(line)) ?? line)));
+  return after.map((line) => {
+    if (known.has(line)) return line;
+    // Some models were trained on text with no space before a `!` or a `?`.
+    const spaced = line.replace(/(?<=[\w)\]])(?=!==? |\?\? |\? .* : )/g, ' ');
+    return originals.get(gist(spaced)) ?? spaced;
+  });
 }
 
 /** Without a demonstration at the end, or a function that nothing calls and nobody asked for. */

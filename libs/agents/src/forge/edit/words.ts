@@ -52,7 +52,7 @@ export function pathsIn(text: string): string[] {
 }
 
 export function isTest(path: string): boolean {
-  return /(^|\/)(tests?|specs?|__tests__)\/|(^|\/)(test_[^/]*|tests?\.\w+|conftest\.py)$|([._-](test|spec)|[a-z]Tests?)\.\w+$/.test(
+  return /(^|\/)(tests?|specs?|__tests__)\/|(^|\/)(test_[^/]*|tests?\.\w+|conftest\.py)$|([._-]test|([._]|e2e-)spec|[a-z]Tests?)\.\w+$/.test(
     path,
   );
 }
