@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Presence } from '@cadre/bus';
 import {
+  draw,
   isExhausted,
   isMetered,
   ledgerAggregate,
@@ -15,11 +16,17 @@ import {
 import { EventLog, type Cause } from '@cadre/event-log';
 import { Injectable } from '@nestjs/common';
 
+/** A lost run goes uncharged for at most this part of its cap. */
+const DRAWS_PER_RUN = 20;
+
 /** What a run may spend. */
 export interface Allowance {
+  /** Absent for a runtime that spends nothing, or cannot say what it spends. */
   readonly cap?: RunCap;
   /** Why it may spend nothing. */
   readonly exhausted?: string;
+  /** Takes the run's cost so far. */
+  readonly draw?: (usd: number) => void;
   settle(usd: number): Promise<void>;
 }
 
@@ -89,12 +96,35 @@ export class Budgets {
       await settleAll(0);
       throw error;
     }
-    if (usd > 0) return { cap: { usd, tokens: runTokens }, settle: settleAll };
+    if (usd > 0)
+      return {
+        cap: { usd, tokens: runTokens },
+        draw: this.drawing(held, id, usd, cause),
+        settle: settleAll,
+      };
     await settleAll(0);
     return undefined;
   }
 
-  /** What a lost worker's run spent is unknown, and its reservation would otherwise stand for ever. */
+  private drawing(
+    ledgers: readonly Ref[],
+    id: string,
+    cap: number,
+    cause: Cause,
+  ): (usd: number) => void {
+    let recorded = 0;
+    return (usd) => {
+      if (usd - recorded < cap / DRAWS_PER_RUN) return;
+      recorded = usd;
+      // Should this fail, the next draw or the settlement covers it.
+      for (const ref of ledgers)
+        this.log
+          .ensure(ledgerAggregate, ref, cause, (ledger) => draw(ledger, id, usd))
+          .catch(() => undefined);
+    };
+  }
+
+  /** A lost worker's reservations would otherwise stand for ever. */
   private async withoutLostWorkers(ref: Ref, cause: Cause): Promise<Ledger> {
     const { reserved = [] } = (await this.log.find(ledgerAggregate, ref)) ?? {};
     const lost: string[] = [];

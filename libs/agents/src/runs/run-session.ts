@@ -8,7 +8,6 @@ import {
   runtimeNamed,
   secretNames,
   type Claim,
-  type RunCap,
   type Setback,
   type Stamp,
   type Workspace,
@@ -19,6 +18,7 @@ import type { Report } from '../report.js';
 import { runtimeFor } from '../runtime-for.js';
 import type { CadreTool, Guard, Outage, Spending, Task, Workbench } from '../runtime-port.js';
 import { ReportDesk } from '../tools/report-desk.js';
+import type { Allowance } from './budgets.js';
 
 export interface SessionOptions {
   readonly bus: Bus;
@@ -29,8 +29,7 @@ export interface SessionOptions {
   readonly subject: Stamp;
   readonly correlation: string;
   readonly run: Claim;
-  /** Absent for a runtime that spends nothing, or cannot say what it spends. */
-  readonly cap?: RunCap | undefined;
+  readonly allowance: Allowance;
   readonly signal: AbortSignal;
 }
 
@@ -198,7 +197,9 @@ export class RunSession {
 
   private readonly meter = (spent: Spending): void => {
     this.spent = spent;
-    this.overspent ??= this.options.cap && passedCap(this.options.cap, spent);
+    const { cap, draw } = this.options.allowance;
+    draw?.(spent.costUsd ?? 0);
+    this.overspent ??= cap && passedCap(cap, spent);
     if (this.overspent) this.stop.abort(new Error(this.overspent));
   };
 }

@@ -85,7 +85,7 @@ export class Runner {
         subject,
         correlation,
         run,
-        cap: allowance.cap,
+        allowance,
         signal,
       }));
       const performed = await this.perform(trade, subject, running, allowance);

@@ -7,7 +7,7 @@ export type Reservation = Plain<BudgetReserved>;
 /** What one month, or one epic, has spent and set aside. */
 export interface Ledger extends Stamp {
   readonly spent: number;
-  readonly reserved: readonly Reservation[];
+  readonly reserved: readonly (Reservation & { readonly drawn?: number })[];
 }
 
 export const ledgerAggregate: Aggregate<Ledger> = {
@@ -17,6 +17,13 @@ export const ledgerAggregate: Aggregate<Ledger> = {
     switch (type) {
       case 'budgetReserved':
         return { ...ledger, reserved: [...ledger.reserved, value] };
+      case 'budgetDrawn':
+        return {
+          ...ledger,
+          reserved: ledger.reserved.map((each) =>
+            each.run === value.run ? { ...each, drawn: value.usd } : each,
+          ),
+        };
       case 'budgetSettled':
         return {
           ...ledger,
@@ -52,10 +59,15 @@ export function reserve(ledger: Ledger, cap: number, wanted: Reservation): Fact[
     : [];
 }
 
+export function draw({ reserved }: Ledger, run: string, usd: number): Fact[] {
+  const grew = reserved.some((each) => each.run === run && usd > (each.drawn ?? 0));
+  return grew ? [{ case: 'budgetDrawn', value: { run, usd } }] : [];
+}
+
+/** A run costs at least what it has drawn, which is all that is known once its worker is lost. */
 export function settle({ reserved }: Ledger, run: string, usd: number): Fact[] {
-  return reserved.some((each) => each.run === run)
-    ? [{ case: 'budgetSettled', value: { run, usd } }]
-    : [];
+  const own = reserved.find((each) => each.run === run);
+  return own ? [{ case: 'budgetSettled', value: { run, usd: Math.max(usd, own.drawn ?? 0) } }] : [];
 }
 
 export interface RunCap {
