@@ -18,16 +18,18 @@ function boundaries(allow) {
   ];
   // The CLI loads heavy libraries on demand and light ones at once, so both forms are in use.
   const checkDynamicDependenciesExceptions = ['@cadre/.*'];
+  // Only tests import `libs/testing`, so no cycle through it is in the product.
+  const ignoredCircularDependencies = [['*', 'testing']];
   return {
     '@nx/enforce-module-boundaries': [
       'error',
-      { allow, depConstraints, checkDynamicDependenciesExceptions },
+      { allow, depConstraints, checkDynamicDependenciesExceptions, ignoredCircularDependencies },
     ],
   };
 }
 
 export default defineConfig(
-  { ignores: ['dist', '**/gen', '**/fixtures', 'assets'] },
+  { ignores: ['**/dist', '**/gen', '**/fixtures', 'assets'] },
   { plugins: { '@nx': nx } },
   {
     files: ['**/*.ts'],

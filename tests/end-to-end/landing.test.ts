@@ -158,6 +158,7 @@ describe.concurrent('the landing queue', () => {
     const output = api.log.watchOutput({ workspace: api.workspace, correlation: id });
     const checkedAgain = (async () => {
       for await (const { text } of output) if (text.includes('newer.txt')) return true;
+      return false;
     })();
     await api.approve(id);
 

@@ -55,7 +55,7 @@ describe.concurrent('planning', () => {
         const issues = [1, 2].map((key) => ({ key, title: `${wording} ${key}`, ready: false }));
         if (wording === 'Second') return { plan: { issues } };
         console.log(`⟦report⟧ ${JSON.stringify({ outcome: 'done', plan: { issues } })}`);
-        process.kill(process.pid, 'SIGKILL');
+        return process.kill(process.pid, 'SIGKILL');
       },
     });
     const { epic } = await api.plan(text);

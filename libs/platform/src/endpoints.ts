@@ -41,18 +41,20 @@ export class Endpoints {
       void response.writeHead(status, { 'content-type': type }).end(text);
     switch (request.url?.split('?')[0]) {
       case '/healthz':
-        return send(200, 'ok\n');
+        send(200, 'ok\n');
+        break;
       case '/readyz':
-        return this.unmet.length === 0
-          ? send(200, 'ready\n')
-          : send(503, `waiting for: ${this.unmet.join(', ')}\n`);
+        if (this.unmet.length === 0) send(200, 'ready\n');
+        else send(503, `waiting for: ${this.unmet.join(', ')}\n`);
+        break;
       case '/metrics':
-        return this.registry.metrics().then(
+        await this.registry.metrics().then(
           (text) => send(200, text, this.registry.contentType),
           () => send(503, 'a metric could not be read\n'),
         );
+        break;
       default:
-        return this.fallback(request, response);
+        this.fallback(request, response);
     }
   }
 }

@@ -90,8 +90,10 @@ export class CommitConsumer {
 
   private receive(message: JsMsg, parked: KV): void {
     this.lag.set(message.info.pending);
-    if (!message.headers?.get(WAKES_HEADER).split(',').includes(this.options.service))
-      return message.ack();
+    if (!message.headers?.get(WAKES_HEADER).split(',').includes(this.options.service)) {
+      message.ack();
+      return;
+    }
     this.held.add(message);
     void this.handling.add(async () => {
       try {
@@ -128,7 +130,8 @@ export class CommitConsumer {
     const fields = { err: error, subject: message.subject, position: message.seq, deliveryCount };
     if (isOutage(error) || deliveryCount < DELIVERIES_BEFORE_PARKING) {
       logger.warn(fields, 'a commit will be handled again');
-      return message.nak(Math.min(100 * 2 ** deliveryCount, ACK_WAIT_MS));
+      message.nak(Math.min(100 * 2 ** deliveryCount, ACK_WAIT_MS));
+      return;
     }
     try {
       await parked.put(`${service}.${message.seq}`, message.data);

@@ -4,7 +4,7 @@ import { create, toBinary } from '@bufbuild/protobuf';
 import { CommitSchema, RouterService, type FileIssueRequest } from '@cadre/contracts';
 import { Refusal, type AggregateKind } from '@cadre/domain';
 import { NatsCluster } from '@cadre/testing';
-import { Controller, Module } from '@nestjs/common';
+import { Controller } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { headers } from 'nats';
 import { pino } from 'pino';
@@ -45,8 +45,12 @@ async function serve<Input>(
   const { prototype } = Handlers;
   mark(prototype, 'handle', Object.getOwnPropertyDescriptor(prototype, 'handle')!);
   Controller()(Handlers);
-  class Service {}
-  Module({ controllers: [Handlers] })(Service);
+  const module = {
+    module: class Service {
+      readonly name = service;
+    },
+    controllers: [Handlers],
+  };
 
   const registry = new Registry();
   const strategy = new JetStreamTransport({
@@ -55,7 +59,7 @@ async function serve<Input>(
     registry,
     logger: pino({ enabled: false }),
   });
-  const app = await NestFactory.createMicroservice(Service, {
+  const app = await NestFactory.createMicroservice(module, {
     strategy,
     logger: false,
     abortOnError: false,
