@@ -16,6 +16,8 @@ function boundaries(allow) {
     { sourceTag: 'type:cli', onlyDependOnLibsWithTags: [...libraries, 'type:service'] },
     { sourceTag: 'type:tests', onlyDependOnLibsWithTags: ['*'] },
   ];
+  // A library's tests use `testing`, whose doubles use that library's ports.
+  const ignoredCircularDependencies = [['*', 'testing']];
   // The CLI loads heavy libraries on demand and light ones at once, so both forms are in use.
   const checkDynamicDependenciesExceptions = ['@cadre/.*'];
   // Only tests import `libs/testing`, so no cycle through it is in the product.

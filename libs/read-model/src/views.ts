@@ -139,3 +139,9 @@ export function sessionView(member: string, session: Session | undefined): Sessi
     turns: runCount,
   });
 }
+
+/** What an epic waits for is in the inbox as its issues. */
+export function belongsInInbox({ source, waiting }: IssueView): boolean {
+  const isEpic = source === '';
+  return waiting?.needsPerson === true && (!isEpic || waiting.reason === Reason.PLAN_APPROVAL);
+}

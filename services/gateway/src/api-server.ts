@@ -29,7 +29,7 @@ import { IssueApi } from './api/issue-api.js';
 import { LogApi } from './api/log-api.js';
 import { WorkspaceApi } from './api/workspace-api.js';
 import { Authenticator } from './authenticator.js';
-import { statusOf } from './status-codes.js';
+import { hasHungUp, statusOf } from './status-codes.js';
 
 type Request = Message & { workspace?: string; idempotencyKey?: string };
 type Unary = (request: Request, call: Admitted) => Promise<Record<string, unknown>>;
@@ -147,7 +147,7 @@ export class ApiServer implements OnModuleInit, OnModuleDestroy {
       yield* handle(request, AbortSignal.any([context.signal, dismissed.signal]));
       dismissed.signal.throwIfAborted();
     } catch (error) {
-      throw this.statusOf(error, context.method);
+      throw hasHungUp(error, context.signal) ? error : this.statusOf(error, context.method);
     } finally {
       clearInterval(timer);
     }

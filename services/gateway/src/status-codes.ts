@@ -21,3 +21,19 @@ export function statusOf(error: unknown): ConnectError {
     return statusOf(new Refusal('unavailable', 'the bus does not answer; try again'));
   return new ConnectError("an internal error, which is in the gateway's log", Code.Internal);
 }
+
+const WRITES_TO_A_CLOSED_STREAM = [
+  'ERR_HTTP2_INVALID_STREAM',
+  'ERR_STREAM_DESTROYED',
+  'ERR_STREAM_WRITE_AFTER_END',
+  'ECONNRESET',
+  'EPIPE',
+];
+
+/** A watcher that leaves in mid-write is no fault of the gateway's. */
+export function hasHungUp(error: unknown, call: AbortSignal): boolean {
+  return (
+    call.aborted ||
+    WRITES_TO_A_CLOSED_STREAM.includes((error as NodeJS.ErrnoException | undefined)?.code ?? '')
+  );
+}

@@ -152,16 +152,16 @@ export class RunSession {
       signal,
       say,
     };
-    const result = await runtime.run({
+    const {
+      ending,
+      model = '',
+      ...spent
+    } = await runtime.run({
       ...context,
-      tools: [...tools, ...desk.tools].map((each) => ({
-        ...each,
-        call: (input) => each.call(redacted(input, job)),
-      })),
+      tools: [...tools, ...desk.tools],
       reported: () => desk.report,
     });
 
-    const { ending, model = '', ...spent } = redacted(result, job);
     this.model = model;
     // The work is done and paid for by now, so a cap that its last words passed stops nothing.
     this.spent = {
@@ -202,11 +202,4 @@ export class RunSession {
     this.overspent ??= cap && passedCap(cap, spent);
     if (this.overspent) this.stop.abort(new Error(this.overspent));
   };
-}
-
-/** Every text that leaves a run is redacted here, whichever way it came. */
-function redacted<Value>(value: Value, job: Job): Value {
-  return JSON.parse(JSON.stringify(value), (_, part: unknown) =>
-    typeof part === 'string' ? job.redact(part) : part,
-  ) as Value;
 }

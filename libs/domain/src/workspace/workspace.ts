@@ -9,7 +9,7 @@ import {
   type SourceFindings,
 } from '@cadre/contracts';
 import type { Aggregate, Ref, Stamp } from '../aggregate.js';
-import { DEFAULT_SETTINGS } from '../config/index.js';
+import { DEFAULT_SETTINGS, secretsOf } from '../config/index.js';
 import { Refusal } from '../refusal.js';
 
 export interface Workspace extends Stamp {
@@ -112,14 +112,8 @@ export function runtimeNamed({ config }: Workspace, name: string): Plain<Runtime
 
 /** Every variable whose value the config treats as a secret. */
 export function secretNames({ sources, runtimes, actions }: Plain<Config>): string[] {
-  const ofRuntimes = runtimes.flatMap(({ kind }) =>
-    kind.case === 'api'
-      ? [kind.value.apiKeyEnv]
-      : kind.case === 'acp' || kind.case === 'command'
-        ? kind.value.env
-        : [],
-  );
   return [
-    ...new Set([...ofRuntimes, ...[...sources, ...actions].flatMap(({ secrets }) => secrets)]),
-  ].filter(Boolean);
+    ...runtimes.flatMap(secretsOf),
+    ...[...sources, ...actions].flatMap(({ secrets }) => secrets),
+  ];
 }

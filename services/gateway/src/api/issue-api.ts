@@ -45,7 +45,7 @@ import {
 } from '@cadre/domain';
 import { EventLog } from '@cadre/event-log';
 import { upToNow } from '@cadre/platform';
-import { issueView } from '@cadre/read-model';
+import { belongsInInbox, issueView } from '@cadre/read-model';
 import { Injectable } from '@nestjs/common';
 import { Board } from '../board.js';
 import type { Admitted, Api, Reply } from './api.js';
@@ -53,6 +53,13 @@ import type { Admitted, Api, Reply } from './api.js';
 type Service = typeof IssueService;
 type Shown = Promise<{ issue: IssueView }>;
 
+const UNFINISHED = [
+  Status.BACKLOG,
+  Status.TODO,
+  Status.IN_PROGRESS,
+  Status.IN_REVIEW,
+  Status.BLOCKED,
+];
 const INBOX_MENTIONS = 20;
 const REVERT_MS = 10 * 60_000;
 
@@ -106,7 +113,9 @@ export class IssueApi implements Api<Service> {
   }
 
   async getInbox({ workspace }: GetInboxRequest, call: Admitted): Reply<Service, 'getInbox'> {
-    await this.log.workspace(workspace);
+    const { paused } = await this.log.workspace(workspace);
+    // The read model does not know which issues a pause holds up.
+    const filter = paused ? { statuses: UNFINISHED } : { needsPerson: true };
     const after = await upToNow(this.log);
     const issues: IssueView[] = [];
     let pageToken = '';
@@ -114,11 +123,14 @@ export class IssueApi implements Api<Service> {
       const page = await this.bus.call(ProjectorService.method.findIssues, {
         workspace,
         after,
-        needsPerson: true,
+        ...filter,
         pageSize: 1_000,
         pageToken,
       });
-      issues.push(...page.issues.filter((issue) => isInInboxOf(call, issue)));
+      await this.board.explain(workspace, page.issues);
+      issues.push(
+        ...page.issues.filter((issue) => belongsInInbox(issue) && isInInboxOf(call, issue)),
+      );
       pageToken = page.nextPageToken;
     } while (pageToken);
     const { messages } = await this.bus.call(ProjectorService.method.findMessages, {
