@@ -43,16 +43,16 @@ export function* execute(world: World, issue: Issue): Task<Performance<Execution
     paths: dice.some(['src/a.ts', 'db/b.sql'], 65),
   });
   const ending = dice.weighted<Execution | Setback>(
-    [24, () => ({ kind: 'done', change: work })],
+    [weight(world, 'object', 24), () => ({ kind: 'done', change: work })],
     [2, () => ({ kind: 'question', question: 'Which one?', work })],
-    [7, () => ({ ...delegation(world, issue.chat), work })],
+    [weight(world, 'delegate', 7), () => ({ ...delegation(world, issue.chat), work })],
     [
       2,
       () => ({ kind: dice.pick(['blocked', 'source_broken', 'refused'] as const), cause: 'No.' }),
     ],
     [8, () => setback(world)],
   );
-  return { ending, comment: dice.chance(15) ? mention(world) : undefined };
+  return { ending, comment: lastWord(world, issue) };
 }
 
 export function* review(world: World, issue: Issue): Task<Performance<Judgement>> {
@@ -60,13 +60,16 @@ export function* review(world: World, issue: Issue): Task<Performance<Judgement>
   yield* useTools(world, issue.live?.member ?? '', anchorOfIssue(issue, world.workspace), issue);
   const ending = dice.weighted<Judgement | Setback>(
     [16, () => ({ kind: 'judged', verdict: Verdict.APPROVE, summary: 'Good.' })],
-    [6, () => ({ kind: 'judged', verdict: Verdict.REQUEST_CHANGES, summary: 'Fix it.' })],
+    [
+      weight(world, 'object', 6),
+      () => ({ kind: 'judged', verdict: Verdict.REQUEST_CHANGES, summary: 'Fix it.' }),
+    ],
     [2, () => ({ kind: 'judged', verdict: undefined, summary: 'Hm.' })],
     [1, () => ({ kind: 'question', question: 'Why?' })],
-    [4, () => delegation(world, issue.chat)],
+    [weight(world, 'delegate', 4), () => delegation(world, issue.chat)],
     [2, () => setback(world)],
   );
-  return { ending, comment: dice.chance(15) ? mention(world) : undefined };
+  return { ending, comment: lastWord(world, issue) };
 }
 
 export function* orchestrate(world: World, plan: Plan): Task<Performance<Orchestrated>> {
@@ -87,7 +90,7 @@ export function* orchestrate(world: World, plan: Plan): Task<Performance<Orchest
       12,
       () => ({ kind: 'replied', summary: 'So.', title: '', issues: drafts(world, dice.below(5)) }),
     ],
-    [3, () => delegation(world, plan.chat)],
+    [weight(world, 'delegate', 3), () => delegation(world, plan.chat)],
     [2, () => setback(world)],
   );
   return { ending };
@@ -118,7 +121,10 @@ export function* takeTurn(world: World, { held }: Session): Task<Performance<Tur
         for: briefs(),
       }),
     ],
-    [4, () => ({ ...delegation(world, held[0]?.brief.anchor?.chat ?? ''), for: briefs() })],
+    [
+      weight(world, 'delegate', 4),
+      () => ({ ...delegation(world, held[0]?.brief.anchor?.chat ?? ''), for: briefs() }),
+    ],
     [2, () => setback(world)],
   );
   return { ending };
@@ -175,15 +181,24 @@ function* useTools(world: World, member: string, anchor: Plain<Anchor>, own?: Is
   yield* fileErrand(world, `i-filed${world.commits.length}`, { ...filing, shares });
 }
 
+function lastWord(world: World, { live }: Issue): string | undefined {
+  if (world.habit !== 'mention') return world.dice.chance(15) ? mention(world) : undefined;
+  const others = world.workspace.config.members.filter(({ id }) => id !== live?.member);
+  return others.map(({ id }) => `@${id}`).join(' ');
+}
+
+function weight(world: World, habit: World['habit'], usual: number): number {
+  return world.habit === habit ? 1e8 : usual;
+}
+
 function someMember({ dice, workspace }: World): string {
   return dice.pick(workspace.config.members)?.id ?? '';
 }
 
 function delegation(world: World, chat: string): Delegated {
   const { dice } = world;
-  const members = Array.from({ length: dice.pick([0, 1, 1, 1, 2]) }, () =>
-    dice.chance(30) ? 'deployer' : someMember(world),
-  );
+  const length = world.habit === 'delegate' ? 1 : dice.pick([0, 1, 1, 1, 2]);
+  const members = Array.from({ length }, () => (dice.chance(30) ? 'deployer' : someMember(world)));
   return { ...delegatesTo(...members), archived: world.load(chats, chat).archived };
 }
 

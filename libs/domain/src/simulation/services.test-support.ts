@@ -1,11 +1,8 @@
-import { Reason, type Fact } from '@cadre/contracts';
-import { finishAction, intendAction } from '../action/action.js';
+import type { Fact } from '@cadre/contracts';
 import type { Aggregate, Stamp } from '../aggregate.js';
 import { operateGate, remindApprovers } from '../gate/gate.js';
 import { issueAggregate as issues } from '../issue/aggregate.js';
 import { claimExecution, finishExecution } from '../issue/execution.js';
-import { waitsFor } from '../issue/issue.js';
-import { awaitsLanding, finishLanding, intendLanding, type Landing } from '../landing/landing.js';
 import { claimOrchestration, finishOrchestration } from '../plan/orchestration.js';
 import { childIds } from '../plan/plan-ids.js';
 import { planAggregate as plans, type Plan } from '../plan/plan.js';
@@ -13,11 +10,12 @@ import { asChild, conclude, looksAtRest, observe } from '../plan/progress.js';
 import { claimReview, finishReview } from '../review/review-runs.js';
 import type { RunHistory } from '../runs/run-history.js';
 import type { RunResult } from '../runs/run-result.js';
-import { INTERRUPTED, valuesOf } from '../scenario.test-support.js';
+import { FAILED, INTERRUPTED, valuesOf } from '../scenario.test-support.js';
 import { sessionAggregate as sessions } from '../session/session.js';
 import { claimTurn, finishTurn } from '../session/turns.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { execute, orchestrate, review, takeTurn, type Performance } from './agents.test-support.js';
+import { integrate } from './integrator.test-support.js';
 import { deliverBriefs, emptyOutbox, reportErrand } from './post.test-support.js';
 import { carryOut, route } from './router.test-support.js';
 import type { Prompt, Task, World } from './world.test-support.js';
@@ -65,7 +63,7 @@ export function* handle(world: World, { service, kind, id, facts }: Prompt): Tas
       });
       return;
     case 'integrator issue':
-      return yield* integrate(world, id);
+      return world.start(integrate(world, id));
     default:
       if (service !== 'notifier') throw new Error(`the ${service} has no handler for a ${kind}`);
   }
@@ -101,68 +99,11 @@ function* run<State extends Stamp & RunHistory, Ending>(
 
   yield;
   const performed = yield* perform(world, claimed);
+  if (world.habit === 'fail') return record({ ending: FAILED });
   // Another replica takes the worker for lost, and its result comes late.
-  if (world.dice.chance(8)) record({ ending: INTERRUPTED });
+  if (world.habit === 'be interrupted' || world.dice.chance(8)) record({ ending: INTERRUPTED });
   do {
     yield;
     record(performed);
   } while (world.dice.chance(10));
-}
-
-const turnsTaken = new WeakMap<World, Set<string>>();
-
-/** One integrator at a time works on a repository. */
-function* integrate(world: World, id: string): Task {
-  if (!waitsFor(world.load(issues, id), Reason.LANDING)) return;
-  const taken = turnsTaken.get(world) ?? new Set<string>();
-  turnsTaken.set(world, taken);
-  world.start(
-    (function* (): Task {
-      const { repository, action } = world.load(issues, id);
-      while (taken.has(repository)) yield;
-      taken.add(repository);
-      while (awaitsLanding(world.load(issues, id))) yield* (action ? act : land)(world, id);
-      taken.delete(repository);
-    })(),
-  );
-}
-
-function* land(world: World, id: string): Task {
-  const { dice, branch } = world;
-  const built = world.load(issues, id);
-  const digest = built.change?.digest ?? '';
-  const finish = (landing: Landing): void =>
-    void world.change(issues, id, (issue) =>
-      finishLanding(issue, world.workspace, digest, landing),
-    );
-  const pushed = branch.find(({ commit }) => built.intents.includes(commit));
-  yield;
-  if (pushed) return finish({ kind: 'landed', commit: pushed.commit });
-  if (dice.chance(15))
-    return finish({
-      kind: dice.pick(['unfit', 'source_broken', 'refused'] as const),
-      cause: 'It failed.',
-    });
-
-  const commit = `${id}:${world.now}`;
-  const { intents } = world.change(issues, id, (issue) =>
-    intendLanding(issue, built, { oldTip: '', newTip: commit, commit }),
-  );
-  yield;
-  // It may die before the push, or between the push and its record.
-  if (!intents.includes(commit) || dice.chance(10)) return;
-  branch.push({ commit, issue: id, digest });
-  yield;
-  if (!dice.chance(10)) finish({ kind: 'landed', commit });
-}
-
-function* act(world: World, id: string): Task {
-  const finish = (kind: 'succeeded' | 'failed' | 'unknown'): void =>
-    void world.change(issues, id, (issue) => finishAction(issue, { kind, text: 'It ran.' }));
-  if (world.load(issues, id).intents.length > 0) return finish('unknown');
-  yield;
-  if (world.change(issues, id, (issue) => intendAction(issue, 'tip')).intents.length === 0) return;
-  world.actionsRun.push(id);
-  yield;
-  if (!world.dice.chance(25)) finish(world.dice.pick(['succeeded', 'failed'] as const));
 }

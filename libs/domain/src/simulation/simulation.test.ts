@@ -15,7 +15,7 @@ import {
   request,
   setPaused,
 } from './users.test-support.js';
-import { World } from './world.test-support.js';
+import { HABITS, World } from './world.test-support.js';
 
 // For a longer or another run: CADRE_SIMULATION_RUNS=5000 CADRE_SIMULATION_SEED=7
 const numRuns = Number(process.env.CADRE_SIMULATION_RUNS ?? 300);
@@ -38,6 +38,7 @@ function simulate(numbers: Iterator<number>) {
   while (rolls.chance(40));
 
   for (let spells = 1 + rolls.below(3); spells > 0; spells--) {
+    world.habit = rolls.chance(25) ? rolls.pick(HABITS) : undefined;
     for (let acts = rolls.below(30); acts > 0; acts--) {
       world.isBusyAfter(rolls.below(40));
       meddle(world);
@@ -47,6 +48,7 @@ function simulate(numbers: Iterator<number>) {
     world.sweep('deadlines');
   }
 
+  world.habit = undefined;
   for (let rounds = 0; attendToInbox(world); rounds++) {
     expect(rounds, 'people who do as they are asked get to the end').toBeLessThan(100);
     comeToRest(world);

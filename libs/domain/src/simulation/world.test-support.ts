@@ -28,6 +28,9 @@ export interface Commit<State = Stamp> {
   readonly facts: readonly Fact[];
 }
 
+/** What agents do every time. Chance alone would end any loop, and so hide a missing limit. */
+export const HABITS = ['mention', 'fail', 'be interrupted', 'object', 'delegate'] as const;
+
 interface Scheduled {
   readonly task: Task;
   at: number;
@@ -38,9 +41,12 @@ interface Scheduled {
 /** A log, and a bus that delays, reorders and repeats. */
 export class World {
   readonly commits: Commit[] = [];
-  /** Each repository's target branch. */
+  /** What has been pushed. */
   readonly branch: { commit: string; issue: string; digest: string }[] = [];
   readonly actionsRun: string[] = [];
+  /** The repositories that an integrator is working on. */
+  readonly turnsTaken = new Set<string>();
+  habit?: (typeof HABITS)[number] | undefined;
   now = 0;
 
   private readonly states = new Map<string, { aggregate: Aggregate<never>; state: Stamp }>();
