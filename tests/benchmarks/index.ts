@@ -1,6 +1,7 @@
 // `npm run bench [NAME…]` runs the named benchmarks, or all of them. Each prints its own figures.
 const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<void> }>> = {
   epic: () => import('./epic.js'),
+  forge: () => import('./forge.js'),
 };
 
 async function main(names: string[]) {

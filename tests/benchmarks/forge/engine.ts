@@ -1,0 +1,39 @@
+import type { LocalModel } from '@cadre/agents';
+import { DRAFTING, Peer, type PeerSetting } from './peer.js';
+import { askPlainly } from './plain-prompt.js';
+import type { EditTask } from './tasks.js';
+
+/** Times the rewriting of each file of 30 to 60 lines, once. Gives the peer's quickest flags. */
+export async function compareEngines(forge: LocalModel, setting: PeerSetting, all: EditTask[]) {
+  const short = all.filter(({ lines }) => lines >= 30 && lines <= 60);
+  const tasks = short.filter((task, at) => task.path !== short[at - 1]?.path);
+  const time = async (model: LocalModel) => {
+    const replies = [];
+    for (const task of tasks) {
+      // This warms the engine up, and leaves nothing of use in its cache.
+      await model.ask({ system: 'Be brief.', turns: ['Hello'], maxTokens: 4 });
+      replies.push(await askPlainly(model, task));
+    }
+    return {
+      seconds: replies.reduce((sum, { seconds }) => sum + seconds, 0) / tasks.length,
+      texts: replies.map(({ text }) => text),
+    };
+  };
+
+  const ours = await time(forge);
+  console.log(
+    `Engine: mean of ${tasks.length} files of ${tasks.map(({ lines }) => lines).join(', ')} lines`,
+  );
+  console.log(`  Forge: ${ours.seconds.toFixed(2)} s`);
+  const peers = [];
+  for (const flags of ['', ...DRAFTING]) {
+    await using peer = await Peer.start(setting, flags);
+    const { seconds, texts } = await time(peer);
+    const same = texts.filter((text, at) => text === ours.texts[at]).length;
+    console.log(
+      `  llama-server ${flags || 'plain'}: ${seconds.toFixed(2)} s, ${(seconds / ours.seconds).toFixed(2)}x the Forge's time, ${same} replies the same`,
+    );
+    peers.push({ flags, seconds });
+  }
+  return peers.sort((a, b) => a.seconds - b.seconds)[0]!.flags;
+}
