@@ -2,6 +2,7 @@ import { messageOf } from '@cadre/domain';
 import { z } from 'zod';
 
 export const REPORT_MARK = '⟦report⟧';
+const NAMED_PROBLEMS = 10;
 
 const words = z.array(z.string()).nullish();
 const ids = z.union([z.array(z.string()), z.string()]).nullish();
@@ -47,7 +48,8 @@ export function parseReport(output: string): { report: Report } | { failure: str
   try {
     const parsed = reportSchema.safeParse(JSON.parse(line.slice(REPORT_MARK.length)));
     if (parsed.success) return { report: parsed.data };
-    return { failure: `its report is not valid: ${z.prettifyError(parsed.error)}` };
+    const issues = parsed.error.issues.slice(0, NAMED_PROBLEMS);
+    return { failure: `its report is not valid: ${z.prettifyError({ issues })}` };
   } catch (error) {
     return { failure: `its report is not JSON: ${messageOf(error)}` };
   }

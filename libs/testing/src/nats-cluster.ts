@@ -42,12 +42,27 @@ export class NatsCluster {
     return this.nodes[0]?.urls.monitoring[0] ?? '';
   }
 
-  /** Ends one server as a power cut would. */
+  get names(): string[] {
+    return this.nodes.map(({ name }) => name);
+  }
+
+  /** Ends one server with no warning. What it has written stays in the kernel's cache. */
   async kill(name: string): Promise<void> {
-    const node = this.nodes.find((each) => each.name === name);
-    if (!node) throw new Error(`there is no server ${name}`);
-    node.process.kill('SIGKILL');
-    await node.exited;
+    this.signal(name, 'SIGKILL');
+    await this.named(name).exited;
+  }
+
+  signal(name: string, signal: NodeJS.Signals): void {
+    this.named(name).process.kill(signal);
+  }
+
+  /** Starts a killed server again, on its old ports. */
+  async restart(name: string): Promise<void> {
+    const old = this.named(name);
+    const { nats, monitoring, cluster } = old.urls;
+    const ports = ['--port', new URL(nats[0]).port, '--http_port', new URL(monitoring[0]).port];
+    const node = await this.launch(name, [...ports, '--cluster', cluster[0]]);
+    this.nodes[this.nodes.indexOf(old)] = node;
   }
 
   async stop(): Promise<void> {
@@ -69,19 +84,32 @@ export class NatsCluster {
       ...(clustered && { cluster: { name: 'test', listen, routes: [seed] } }),
     };
     writeFiles(this.dir, { [`${name}.conf`]: JSON.stringify(config, null, 2) });
+    this.nodes.push(await this.launch(name, []));
+  }
+
+  private async launch(name: string, flags: string[]): Promise<Node> {
     const program = await findNatsServer();
-    const child = spawn(program, ['--config', `${name}.conf`], { cwd: this.dir, stdio: 'ignore' });
+    const child = spawn(program, ['--config', `${name}.conf`, ...flags], {
+      cwd: this.dir,
+      stdio: 'ignore',
+    });
     const exited = once(child, 'exit');
     const portsFile = join(this.dir, `${basename(program)}_${String(child.pid)}.ports`);
     const urls = await pRetry(
       () => JSON.parse(readFileSync(portsFile, 'utf8')) as Node['urls'],
       PATIENTLY,
     );
-    this.nodes.push({ name, process: child, exited, urls });
+    return { name, process: child, exited, urls };
+  }
+
+  private named(name: string): Node {
+    const node = this.nodes.find((each) => each.name === name);
+    if (!node) throw new Error(`there is no server ${name}`);
+    return node;
   }
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
