@@ -115,7 +115,7 @@ export class TestClient {
 
 /** Tries until it no longer throws. */
 export function eventually<Result>(attempt: () => Result | Promise<Result>): Promise<Result> {
-  return pRetry(attempt, { retries: Infinity, factor: 1, minTimeout: 100, maxRetryTime: 100_000 });
+  return pRetry(attempt, { retries: Infinity, factor: 1, minTimeout: 100, maxRetryTime: 180_000 });
 }
 
 export function standingOf({ status, waiting }: Issue) {

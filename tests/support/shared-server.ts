@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Issue } from '@cadre/contracts';
 import type { TestFiles } from '@cadre/testing';
-import { afterAll, beforeAll, expect } from 'vitest';
+import { afterAll, beforeAll, expect, vi } from 'vitest';
 import { TestClient } from './client.js';
 import { TestWorkspace, type Server } from './workspace.js';
 
@@ -19,6 +19,8 @@ export const UNREVIEWED = { settings: { autonomy: 'high' }, team: { ceo: 'ceo', 
 
 /** Runs one `cadre up` for a test file. Each test gets a workspace of its own on it. */
 export function sharedServer() {
+  // A file's tests run side by side, so each lasts about as long as all of them.
+  vi.setConfig({ testTimeout: 300_000 });
   const host = new TestWorkspace();
   const folders = [host];
   let server: Server;
