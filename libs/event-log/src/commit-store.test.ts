@@ -2,11 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { create } from '@bufbuild/protobuf';
 import { Bus, ensureLogStream, isOutage, LOG_STREAM, type Scope } from '@cadre/bus';
 import { CommitSchema, type Commit } from '@cadre/contracts';
-import { NatsCluster } from '@cadre/testing';
+import { NatsCluster, startEventStore } from '@cadre/testing';
+import { DeadlineExceededError, EventStoreDBClient } from '@eventstore/db-client';
 import { ErrorCode, NatsError } from 'nats';
 import pRetry from 'p-retry';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import type { CommitStore, StoredCommit } from './commit-store.js';
+import { openStore } from './eventstore/open-store.js';
 import { JetStreamStore } from './jetstream-store.js';
 import { follow } from './replay.js';
 
@@ -22,9 +24,14 @@ interface Fixture {
   stop(): Promise<void>;
 }
 
+const REAL_EVENTSTORE = process.env.CADRE_TEST_EVENTSTORE_URL;
+
 const ADAPTERS: [string, () => Promise<Fixture>, boolean][] = [
   ['JetStream on one server', () => jetStream(1), false],
   ['JetStream on a cluster', () => jetStream(3), true],
+  REAL_EVENTSTORE
+    ? ['EventStoreDB', () => eventStore(REAL_EVENTSTORE), false]
+    : ['a stand-in for EventStoreDB', () => eventStore(), true],
 ];
 
 async function jetStream(replicas: number): Promise<Fixture> {
@@ -48,6 +55,37 @@ async function jetStream(replicas: number): Promise<Fixture> {
     async stop() {
       await Promise.all([bus.close(), other.close()]);
       await servers.stop();
+    },
+  };
+}
+
+async function eventStore(url?: string): Promise<Fixture> {
+  const standIn = url ? undefined : await startEventStore();
+  const nats = await NatsCluster.start();
+  const open = async () => {
+    const bus = await Bus.connect({ url: nats.url, name: 'test', replicas: 1 });
+    await ensureLogStream(bus);
+    return { bus, ...(await openStore(bus, url ?? standIn!.url, () => undefined)) };
+  };
+  const [mine, other] = [await open(), await open()];
+  const { appendToStream } = EventStoreDBClient.prototype;
+  return {
+    store: mine.store,
+    rival: other.store,
+    timeOutOnce(stored, meanwhile) {
+      vi.spyOn(EventStoreDBClient.prototype, 'appendToStream').mockImplementationOnce(
+        async function (this: EventStoreDBClient, ...request) {
+          if (stored) await appendToStream.apply(this, request);
+          await meanwhile?.();
+          throw new DeadlineExceededError();
+        },
+      );
+    },
+    killLeader: () => standIn!.moveLeader(),
+    async stop() {
+      for (const { bus, close } of [mine, other]) await Promise.all([close(), bus.close()]);
+      standIn?.stop();
+      await nats.stop();
     },
   };
 }

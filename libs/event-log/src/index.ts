@@ -6,3 +6,4 @@ export * from './jetstream-store.js';
 export * from './keyed-queue.js';
 export * from './replay.js';
 export * from './snapshots.js';
+export * from './eventstore/open-store.js';

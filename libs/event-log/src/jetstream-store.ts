@@ -1,46 +1,37 @@
-import { fromBinary, toBinary } from '@bufbuild/protobuf';
+import { fromBinary } from '@bufbuild/protobuf';
 import {
   announcementSubject,
   isOutage,
-  jetStreamCode,
   LOG_STREAM,
   logSubject,
-  WAKES_HEADER,
   type Bus,
   type Scope,
 } from '@cadre/bus';
 import { CommitSchema, type Commit } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
-import { headers, RequestStrategy, type MsgRequest } from 'nats';
+import { RequestStrategy } from 'nats';
 import pRetry from 'p-retry';
 import type { CommitStore, LogHead, StoredCommit } from './commit-store.js';
+import {
+  encodeCommit,
+  headersOf,
+  messageFromLeader,
+  missedExpectation,
+  subjectOf,
+  type MessageQuery,
+} from './log-messages.js';
 
-const WRONG_LAST_SEQUENCE = [10071, 10164];
-const NO_MESSAGE = 10037;
 const END_OF_BATCH = 204;
 const NOTHING_THERE = 404;
-const HEADER_ROOM = 1024;
 
 /** The log as one JetStream stream, with a subject per aggregate. */
 export class JetStreamStore implements CommitStore {
   constructor(private readonly bus: Bus) {}
 
   async append(commit: Commit, expected: number): Promise<StoredCommit | 'conflict'> {
-    const bytes = toBinary(CommitSchema, commit);
-    const largest = (this.bus.connection.info?.max_payload ?? Infinity) - HEADER_ROOM;
-    if (bytes.length > largest) {
-      throw new Refusal(
-        'over_limit',
-        `over the limit for one commit: at most ${largest} bytes, by nats-server's max_payload`,
-      );
-    }
-    const subject = logSubject({
-      workspace: commit.workspace,
-      kind: commit.aggregateKind,
-      id: commit.aggregateId,
-    });
-    const head = headers();
-    head.set(WAKES_HEADER, commit.wakes.join(','));
+    const bytes = encodeCommit(this.bus, commit);
+    const subject = subjectOf(commit);
+    const head = headersOf(commit);
     head.set('Nats-Expected-Last-Subject-Sequence', String(expected));
 
     // The expectation makes a repeat harmless, so no message id is sent, and it does not matter
@@ -50,7 +41,7 @@ export class JetStreamStore implements CommitStore {
         const { seq } = await this.bus.jetStream.publish(subject, bytes, { headers: head });
         return { position: seq, commit, bytes };
       } catch (error) {
-        if (!WRONG_LAST_SEQUENCE.includes(jetStreamCode(error) ?? 0)) throw error;
+        if (!missedExpectation(error)) throw error;
         const winner = await this.fromLeader({ seq: expected + 1, next_by_subj: subject });
         if (!winner)
           throw new Refusal('unavailable', 'another write to this aggregate is under way');
@@ -104,16 +95,9 @@ export class JetStreamStore implements CommitStore {
     return () => subscription.unsubscribe();
   }
 
-  private async fromLeader(
-    query: MsgRequest | { seq: number; next_by_subj: string },
-  ): Promise<StoredCommit | undefined> {
-    try {
-      const message = await this.bus.manager.streams.getMessage(LOG_STREAM, query);
-      return stored(message.seq, message.data);
-    } catch (error) {
-      if (jetStreamCode(error) === NO_MESSAGE) return undefined;
-      throw error;
-    }
+  private async fromLeader(query: MessageQuery): Promise<StoredCommit | undefined> {
+    const message = await messageFromLeader(this.bus, query);
+    return message && stored(message.seq, message.data);
   }
 }
 

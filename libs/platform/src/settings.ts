@@ -72,6 +72,7 @@ export function settingsFromEnv(env: NodeJS.ProcessEnv): Settings {
     throw new Refusal('invalid', problems.join('; '));
   }
   const { data } = parsed;
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- the class is only a shape
   return {
     natsUrl: data.CADRE_NATS_URL,
     natsToken: data.CADRE_NATS_TOKEN,

@@ -74,6 +74,7 @@ export async function startService(
     const transport = new JetStreamTransport({ bus, service: name, logger, registry });
     const app = await NestFactory.createMicroservice(
       { module: PlatformModule, global: true, imports: [module], providers, exports: providers },
+      // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest's signature
       { strategy: transport, logger: false, abortOnError: false },
     );
     undo.push(() => app.close());
