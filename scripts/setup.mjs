@@ -3,6 +3,7 @@ import { rmSync, symlinkSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { installBubblewrap } from './bubblewrap.mjs';
 import { packagesAreCurrent, remakeWhenStale } from './freshness.mjs';
+import { installPostgres } from './postgres.mjs';
 import { run, say, succeeds } from './programs.mjs';
 
 const OLDEST_NODE = '20.19';
@@ -43,6 +44,7 @@ async function setUp() {
   const { findNatsServer } = await import('../dist/nats-server.js');
   await findNatsServer(say);
   installBubblewrap();
+  if (process.argv.includes('--tests')) installPostgres();
 }
 
 setUp().catch((error) => {

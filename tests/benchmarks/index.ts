@@ -2,6 +2,7 @@
 const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<void> }>> = {
   epic: () => import('./epic.js'),
   forge: () => import('./forge.js'),
+  rebuild: () => import('./rebuild.js'),
 };
 
 async function main(names: string[]) {

@@ -1,37 +1,48 @@
 import { defineEntity, type InferEntity } from '@mikro-orm/core';
 
-/** Raise this when a table or a stored view changes: the read model is then rebuilt from the log. */
-export const SCHEMA_VERSION = 1;
+/**
+ * When a table or a stored view changes, raise this, so that SQLite starts a new file, and add a
+ * migration for PostgreSQL.
+ */
+export const SCHEMA_VERSION = 2;
 
+/** How far one generation of rows has come. The lowest is in use; a rebuild fills the next. */
 export const CheckpointEntity = defineEntity({
   name: 'Checkpoint',
   properties: (p) => ({
+    generation: p.integer().primary().autoincrement(false),
     /** The identity of the log that the rows come from. */
-    log: p.string().primary(),
+    log: p.text(),
     position: p.bigint('number'),
+    /** The id of the commit at that position. */
+    lastCommit: p.text(),
   }),
 });
 
 export const IssueEntity = defineEntity({
   name: 'Issue',
   properties: (p) => ({
-    key: p.string().primary(),
-    workspace: p.string(),
+    generation: p.integer().primary().autoincrement(false),
+    key: p.text().primary(),
+    workspace: p.text(),
     /** Where it first appeared in the log. Lists go by this. */
     position: p.bigint('number'),
     status: p.integer(),
-    source: p.string(),
-    assignee: p.string(),
-    parent: p.string(),
+    source: p.text(),
+    assignee: p.text(),
+    parent: p.text(),
     needsPerson: p.boolean(),
+    /** The id of the git commit that it landed as. */
+    landed: p.text(),
     /** The API's `Issue`, encoded. */
     view: p.blob(),
   }),
   indexes: [
-    { properties: ['workspace', 'position'] },
-    { properties: ['workspace', 'status', 'position'] },
-    { properties: ['workspace', 'needsPerson', 'position'] },
-    { properties: ['workspace', 'parent', 'position'] },
+    { properties: ['generation', 'workspace', 'position'] },
+    { properties: ['generation', 'workspace', 'status', 'position'] },
+    { properties: ['generation', 'workspace', 'needsPerson', 'position'] },
+    { properties: ['generation', 'workspace', 'parent', 'position'] },
+    { properties: ['generation', 'workspace', 'landed'] },
   ],
 });
 
@@ -39,10 +50,11 @@ export const IssueEntity = defineEntity({
 export const MessageEntity = defineEntity({
   name: 'Message',
   properties: (p) => ({
-    /** The workspace, and then a chat's id, `@` and a user's name, or `#diary`. */
+    generation: p.integer().primary().autoincrement(false),
+    /** Stands for a chat, a user or the diary, in a workspace. */
     box: p.text().primary(),
     position: p.bigint('number').primary(),
-    time: p.bigint('number'),
+    time: p.double(),
     /** The API's `ChatMessage`, encoded. */
     view: p.blob(),
   }),
@@ -51,32 +63,46 @@ export const MessageEntity = defineEntity({
 export const DutyEntity = defineEntity({
   name: 'Duty',
   properties: (p) => ({
+    generation: p.integer().primary().autoincrement(false),
     /** Workspace, kind and id of the aggregate, with dots between. */
-    aggregate: p.string().primary(),
-    service: p.string().primary(),
-    dueAt: p.bigint('number'),
+    aggregate: p.text().primary(),
+    service: p.text().primary(),
+    dueAt: p.double(),
   }),
-  indexes: [{ properties: ['service', 'dueAt'] }],
+  indexes: [{ properties: ['generation', 'service', 'dueAt'] }],
 });
 
 /** A run that has ended. */
 export const RunEntity = defineEntity({
   name: 'Run',
   properties: (p) => ({
+    generation: p.integer().primary().autoincrement(false),
     position: p.bigint('number').primary(),
-    workspace: p.string(),
-    time: p.bigint('number'),
-    epic: p.string(),
-    member: p.string(),
-    runtime: p.string(),
-    tokens: p.bigint('number').nullable(),
+    workspace: p.text(),
+    time: p.double(),
+    epic: p.text(),
+    member: p.text(),
+    runtime: p.text(),
+    tokens: p.double().nullable(),
     cost: p.double().nullable(),
-    duration: p.bigint('number'),
+    duration: p.double(),
   }),
-  indexes: [{ properties: ['workspace', 'time'] }],
+  indexes: [{ properties: ['generation', 'workspace', 'time'] }],
 });
 
-export type RunRow = InferEntity<typeof RunEntity>;
-export type IssueRow = InferEntity<typeof IssueEntity>;
-export type MessageRow = InferEntity<typeof MessageEntity>;
-export type DutyRow = InferEntity<typeof DutyEntity>;
+export const ROW_ENTITIES = [IssueEntity, MessageEntity, DutyEntity, RunEntity];
+
+export const ORM_OPTIONS = {
+  entities: [CheckpointEntity, ...ROW_ENTITIES],
+  discovery: { disableDynamicFileAccess: true },
+  // Only native reads and writes are used, so there is no identity map to share by mistake.
+  allowGlobalContext: true,
+};
+
+type Row<Entity> = Omit<InferEntity<Entity>, 'generation'>;
+
+export type Checkpoint = InferEntity<typeof CheckpointEntity>;
+export type RunRow = Row<typeof RunEntity>;
+export type IssueRow = Row<typeof IssueEntity>;
+export type MessageRow = Row<typeof MessageEntity>;
+export type DutyRow = Row<typeof DutyEntity>;

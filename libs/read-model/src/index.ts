@@ -1,4 +1,5 @@
 export * from './database.js';
-export * from './projection.js';
+export * from './follower.js';
 export * from './queries.js';
+export * from './rebuild.js';
 export * from './views.js';

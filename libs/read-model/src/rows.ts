@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { create, toBinary } from '@bufbuild/protobuf';
 import {
   ChatMessageSchema,
@@ -9,6 +10,7 @@ import {
 } from '@cadre/contracts';
 import {
   asUser,
+  distinct,
   usageOf,
   type Aggregate,
   type Message,
@@ -25,8 +27,16 @@ export function aggregateKey(kind: string, { workspace, id }: Ref): string {
 
 export const DIARY = '#diary';
 
+/** PostgreSQL's text cannot hold NUL. `decodeURIComponent` gives the text back. */
+export function storable(text: string): string {
+  return text.replace(/[%\0]/g, encodeURIComponent);
+}
+
+/** A hash, since an index takes only short keys and a user's name may be long. */
 export function messageBox(workspace: string, { chat = '', to = '' }): string {
-  return `${workspace}.${chat || `@${to}`}`;
+  return createHash('sha256')
+    .update(JSON.stringify([workspace, chat || `@${to}`]))
+    .digest('base64url');
 }
 
 export function issueRow(
@@ -45,10 +55,11 @@ export function issueRow(
     workspace,
     position,
     status,
-    source,
-    assignee: view.assignee,
-    parent,
+    source: storable(source),
+    assignee: storable(view.assignee),
+    parent: storable(parent),
     needsPerson,
+    landed: view.commit,
     view: Buffer.from(toBinary(IssueSchema, view)),
   };
 }
@@ -78,8 +89,8 @@ export function runRows({ position, commit }: StoredCommit, { runs }: RunHistory
       workspace: commit.workspace,
       time: timeOf(commit),
       epic: commit.correlation,
-      member: run.member,
-      runtime: run.runtime,
+      member: storable(run.member),
+      runtime: storable(run.runtime),
       tokens,
       cost,
       duration,
@@ -98,7 +109,10 @@ export function messageRows(position: number, commit: Commit): MessageRow[] {
       ),
     );
     const home = kind === MessageKind.DIARY ? DIARY : chat;
-    const boxes = [...(home ? [{ chat: home }] : []), ...to.map((user) => ({ to: user }))];
+    const boxes = [
+      ...(home ? [{ chat: home }] : []),
+      ...distinct(to).map((user) => ({ to: user })),
+    ];
     return boxes.map((box) => ({
       box: messageBox(workspace, box),
       position,

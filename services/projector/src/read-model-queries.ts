@@ -6,6 +6,7 @@ import {
   type FindDiaryRequest,
   type FindDueRequest,
   type FindIssuesRequest,
+  type FindLandingRequest,
   type FindMessagesRequest,
   type SumUsageRequest,
 } from '@cadre/contracts';
@@ -22,40 +23,54 @@ export class ReadModelQueries {
   constructor(private readonly readModel: ReadModel) {}
 
   @Answers(method.findIssues)
-  async findIssues(request: FindIssuesRequest): Reply<'findIssues'> {
-    return (await this.readModel.asOf(request.after)).issues(request);
+  findIssues(request: FindIssuesRequest): Reply<'findIssues'> {
+    return this.readModel.ask(request.after, (rows) => rows.issues(request));
+  }
+
+  @Answers(method.findLanding)
+  findLanding({ workspace, after, commit }: FindLandingRequest): Reply<'findLanding'> {
+    return this.readModel.ask(after, async (rows) => ({
+      issues: await rows.landedAs(workspace, commit),
+    }));
   }
 
   @Answers(method.findMessages)
-  async findMessages({
-    workspace,
-    after,
-    chat,
-    to,
-    last,
-  }: FindMessagesRequest): Reply<'findMessages'> {
-    return {
-      messages: await (await this.readModel.asOf(after)).messages(workspace, { chat, to }, last),
-    };
+  findMessages({ workspace, after, chat, to, last }: FindMessagesRequest): Reply<'findMessages'> {
+    return this.readModel.ask(after, async (rows) => ({
+      messages: await rows.messages(workspace, { chat, to }, last),
+    }));
   }
 
   @Answers(method.findDiary)
-  async findDiary(request: FindDiaryRequest): Reply<'findDiary'> {
-    return { entries: await (await this.readModel.asOf(request.after)).diary(request) };
+  findDiary(request: FindDiaryRequest): Reply<'findDiary'> {
+    return this.readModel.ask(request.after, async (rows) => ({
+      entries: await rows.diary(request),
+    }));
   }
 
   @Answers(method.sumUsage)
-  async sumUsage(request: SumUsageRequest): Reply<'sumUsage'> {
-    return { usage: await (await this.readModel.asOf(request.after)).usage(request) };
+  sumUsage(request: SumUsageRequest): Reply<'sumUsage'> {
+    return this.readModel.ask(request.after, async (rows) => ({
+      usage: await rows.usage(request),
+    }));
   }
 
   @Answers(method.countOpenIssues)
-  async countOpenIssues({ workspace, after }: CountOpenIssuesRequest): Reply<'countOpenIssues'> {
-    return { byAssignee: await (await this.readModel.asOf(after)).openIssuesByAssignee(workspace) };
+  countOpenIssues({ workspace, after }: CountOpenIssuesRequest): Reply<'countOpenIssues'> {
+    return this.readModel.ask(after, async (rows) => ({
+      byAssignee: await rows.openIssuesByAssignee(workspace),
+    }));
   }
 
   @Answers(method.findDue)
-  async findDue({ service, beforeMs }: FindDueRequest): Reply<'findDue'> {
-    return { aggregates: await (await this.readModel.asOf(0n)).due(service, beforeMs) };
+  findDue({ service, beforeMs }: FindDueRequest): Reply<'findDue'> {
+    return this.readModel.ask(0n, async (rows) => ({
+      aggregates: await rows.due(service, beforeMs),
+    }));
+  }
+
+  @Answers(method.rebuild)
+  async rebuild(): Reply<'rebuild'> {
+    return { position: BigInt(await this.readModel.rebuild()) };
   }
 }

@@ -1,0 +1,69 @@
+import type { EntityMetadata } from '@mikro-orm/core';
+import type { Knex, SqlEntityManager } from '@mikro-orm/libsql';
+import { DutyEntity, IssueEntity, MessageEntity, RunEntity } from './entities.js';
+import type { RowChanges } from './projection.js';
+
+/** Keeps a statement well below the 32,766 values that SQLite takes. */
+const ROWS_AT_ONCE = 500;
+
+/**
+ * Writes one generation's rows. The statements come from the entities and their values are bound:
+ * the query builder would copy each row several times, and spell every view out in hexadecimal.
+ */
+export async function writeRows(
+  em: SqlEntityManager,
+  transaction: Knex.Transaction,
+  generation: number,
+  changes: RowChanges,
+): Promise<void> {
+  const table = (entity: { name?: unknown }): EntityMetadata =>
+    em.getMetadata().get(String(entity.name));
+
+  const remove = async (
+    { tableName }: EntityMetadata,
+    column: string,
+    keys: readonly string[],
+  ): Promise<void> => {
+    for (const part of inParts(keys))
+      await transaction(tableName).where({ generation }).whereIn(column, part).delete();
+  };
+
+  const insert = async (
+    { tableName, props }: EntityMetadata,
+    rows: readonly Record<string, unknown>[],
+    onConflict = '',
+  ): Promise<void> => {
+    const columns = props.map(({ fieldNames }) => `"${fieldNames.join()}"`).join();
+    const marks = `(${props.map(() => '?').join()})`;
+    for (const part of inParts(rows)) {
+      await transaction.raw(
+        `insert into "${tableName}" (${columns}) values ${part.map(() => marks).join()} ${onConflict}`,
+        part.flatMap((row) =>
+          props.map(({ name }) => (name === 'generation' ? generation : row[name])),
+        ) as Knex.RawBinding[],
+      );
+    }
+  };
+
+  await remove(table(IssueEntity), 'key', changes.unlisted);
+  await insert(table(IssueEntity), changes.issues, keepingPosition(table(IssueEntity)));
+  await remove(table(DutyEntity), 'aggregate', changes.touched);
+  await insert(table(DutyEntity), changes.duties);
+  await insert(table(RunEntity), changes.runs);
+  await insert(table(MessageEntity), changes.messages);
+}
+
+/** An issue that is there already keeps its place in lists, and nothing else. */
+function keepingPosition({ props }: EntityMetadata): string {
+  const updates = props
+    .filter(({ primary, name }) => !primary && name !== 'position')
+    .flatMap(({ fieldNames }) => fieldNames)
+    .map((column) => `"${column}" = excluded."${column}"`);
+  return `on conflict ("generation", "key") do update set ${updates.join()}`;
+}
+
+function inParts<Row>(rows: readonly Row[]): Row[][] {
+  return Array.from({ length: Math.ceil(rows.length / ROWS_AT_ONCE) }, (_, part) =>
+    rows.slice(part * ROWS_AT_ONCE, (part + 1) * ROWS_AT_ONCE),
+  );
+}
