@@ -1,4 +1,4 @@
-import { AccessRole, RiskLevel } from '@cadre/contracts';
+import { AccessRole, Reason, RiskLevel, Status } from '@cadre/contracts';
 import { describe, expect, test } from 'vitest';
 import {
   anIssue,
@@ -253,5 +253,14 @@ test('the inbox shows an approval to those who can still give it', () => {
   ];
   expect(callers.filter((caller) => isInInboxOf(caller, shown)).map(({ user }) => user)).toEqual([
     'olga',
+  ]);
+});
+
+test('the inbox shows a pause only to those who can lift it', () => {
+  const waiting = { reason: Reason.PAUSED, on: [], detail: '', needsPerson: true };
+  const paused = { status: Status.TODO, waiting, decisions: [] };
+  expect([isInInboxOf(aUser('dana'), paused), isInInboxOf(aUser('admin'), paused)]).toEqual([
+    false,
+    true,
   ]);
 });

@@ -27,6 +27,9 @@ export function isInInboxOf(
     case Reason.HUMAN_REVIEW:
     case Reason.PLAN_APPROVAL:
       return caller.role >= AccessRole.APPROVER;
+    case Reason.PAUSED:
+    case Reason.RATE_LIMITED:
+      return caller.role === AccessRole.ADMIN;
     default:
       return caller.role >= AccessRole.CONTRIBUTOR;
   }

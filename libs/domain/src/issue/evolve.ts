@@ -159,7 +159,7 @@ function moved(issue: Issue, { status, waiting, note }: Plain<IssueMoved>): Issu
     waiting,
     note,
     lease,
-    intents: [],
+    intents: waiting?.reason === Reason.LANDING ? issue.intents : [],
     summons: isFinished({ status }) ? undefined : issue.summons,
   };
 }

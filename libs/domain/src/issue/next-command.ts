@@ -1,6 +1,9 @@
 import { Reason } from '@cadre/contracts';
 import type { Standing } from './issue.js';
 
+/** What a parked issue waits on when its change cannot land, so that approving it again is no use. */
+export const A_FIX = 'a fix';
+
 /** The command that moves a waiting issue on, or that follows it while it moves by itself. */
 export function nextCommand(id: string, { waiting }: Standing): string {
   if (!waiting) return '';
@@ -18,7 +21,7 @@ export function nextCommand(id: string, { waiting }: Standing): string {
     case Reason.NO_OWNER:
       return first ? `cadre team hire ${first}` : `cadre issue wait ${id}`;
     case Reason.HUMAN_REVIEW:
-      return `cadre approve ${id}`;
+      return first === A_FIX ? `cadre reject ${id} --reason "TEXT"` : `cadre approve ${id}`;
     case Reason.APPROVAL:
       return waiting.needsPerson ? `cadre approve ${id}` : `cadre issue wait ${id}`;
     case Reason.REJECTED:

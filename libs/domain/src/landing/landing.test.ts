@@ -46,6 +46,18 @@ describe('the intent', () => {
     expect(intendLanding(meanwhile(issue).state, built, INTENT)).toEqual([]);
   });
 
+  test('stays open while the source cannot say what became of it, and the issue says why, once', () => {
+    const issue = approved().when((state) => intendLanding(state, state, INTENT));
+    issue
+      .landing({ kind: 'unconfirmed', cause: 'The remote is away.' })
+      .landing({ kind: 'unconfirmed', cause: 'Still away.' });
+    expect(issue.state).toMatchObject({
+      intents: ['c0ffee'],
+      waiting: { detail: 'The remote is away.' },
+    });
+    expect(issue.landing().standing).toBe('done');
+  });
+
   test('once open, lets nothing else move the issue', () => {
     const issue = approved().when((state) => intendLanding(state, state, INTENT));
     expect(() => issue.cancelled()).toThrow('being pushed');
@@ -61,8 +73,9 @@ test('a conflict goes back to the executor with the file names, as a round', () 
     feedback: [expect.stringContaining('src/hello.ts')],
   });
   expect(issue.times(2, () => issue.atTheGate().landing(UNFIT)).standing).toBe(
-    'in_review: human_review',
+    'in_review: human_review a fix',
   );
+  expect(issue.told).toEqual([expect.stringContaining('Next: cadre reject i-1 --reason')]);
 });
 
 test.each([

@@ -13,7 +13,7 @@ import { gateDecision } from '../gate/decisions.js';
 import { decideInTurn } from '../issue/evolve.js';
 import { BY_A_PERSON, reassessRisk, recordFiling } from '../issue/filing.js';
 import { EMPTY_DRAFT, waitsFor, type Issue } from '../issue/issue.js';
-import { block, dropAnswers, move } from '../issue/moves.js';
+import { block, dropAnswers, move, wait } from '../issue/moves.js';
 import { continueReview, returnForFix, reviewGiven } from '../review/review.js';
 import { clip } from '../text.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -26,7 +26,9 @@ export type Landing =
   /** A conflict or a failing check: the executor's to fix. */
   | { readonly kind: 'unfit'; readonly cause: string }
   | { readonly kind: 'source_broken'; readonly cause: string }
-  | { readonly kind: 'refused'; readonly cause: string };
+  | { readonly kind: 'refused'; readonly cause: string }
+  /** It may have been pushed, and the source cannot say just now. */
+  | { readonly kind: 'unconfirmed'; readonly cause: string };
 
 /** Whether exactly this change is what passed review and the gate. */
 export function awaitsLanding(issue: Issue, digest = issue.change?.digest): boolean {
@@ -71,6 +73,9 @@ export function finishLanding(
       return block(issue, Reason.SOURCE_BROKEN, landing.cause);
     case 'refused':
       return block(issue, Reason.LANDING_REFUSED, landing.cause);
+    case 'unconfirmed':
+      // Said once, since each commit sets the integrator going again.
+      return issue.waiting?.detail ? [] : wait(issue, Reason.LANDING, { detail: landing.cause });
   }
 }
 

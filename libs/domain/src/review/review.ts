@@ -3,6 +3,7 @@ import { bareName } from '../actors.js';
 import { decideInTurn } from '../issue/evolve.js';
 import { changedPaths, waitsFor, type Issue } from '../issue/issue.js';
 import { enqueue, remark, wait } from '../issue/moves.js';
+import { A_FIX } from '../issue/next-command.js';
 import type { Workspace } from '../workspace/workspace.js';
 import { reviewChain } from './chain.js';
 
@@ -74,9 +75,9 @@ export function addReviewer(issue: Issue, member: string): Fact[] {
   );
 }
 
-export function park(issue: Issue, why: string): Fact[] {
+export function park(issue: Issue, why: string, on: readonly string[] = []): Fact[] {
   if (waitsFor(issue, Reason.HUMAN_REVIEW)) return [];
-  return [remark(why), ...wait(issue, Reason.HUMAN_REVIEW, { detail: why })];
+  return [remark(why), ...wait(issue, Reason.HUMAN_REVIEW, { on, detail: why })];
 }
 
 /** Sends the issue back to its executor as a round, or to a person once the rounds are used up. */
@@ -91,6 +92,7 @@ export function returnForFix(
     return park(
       issue,
       `It has gone back as often as max_rounds allows (${config.maxRounds}), so a person must review it. From ${bareName(by)}: ${feedback}`,
+      waitsFor(issue, Reason.LANDING) ? [A_FIX] : [],
     );
   }
   return sendBack(issue, { by, feedback, freshRounds: false });

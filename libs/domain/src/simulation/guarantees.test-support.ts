@@ -19,7 +19,10 @@ import { sessionAggregate as sessions } from '../session/session.js';
 import { sourceNamed } from '../workspace/workspace.js';
 import type { Commit, World } from './world.test-support.js';
 
-export function insist(holds: unknown, guarantee: string, subject: { id: string }): void {
+/** More than any issue needs, even with all the retries that people ask for. */
+const ISSUE_COMMITS = 1_000;
+
+function insist(holds: unknown, guarantee: string, subject: { id: string }): void {
   if (!holds) throw new Error(`Broken: ${guarantee}\n${JSON.stringify(subject)}`);
 }
 
@@ -28,6 +31,7 @@ export function inspectCommit(world: World, commit: Commit): void {
   if (valuesOf(commit.facts, 'runClaimed').length > 0)
     insist(!(commit.before as Partial<RunHistory>).live, 'one run or turn at a time', commit.after);
   if (commit.kind !== 'issue') return;
+  insist(commit.after.version < ISSUE_COMMITS, 'every loop ends', { id: commit.after.id });
 
   const { before, after: issue, facts } = commit as Commit<Issue>;
   insist(before.status !== Status.DONE || issue.status === Status.DONE, 'done is final', issue);

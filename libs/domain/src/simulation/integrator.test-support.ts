@@ -22,6 +22,8 @@ function* land(world: World, id: string): Task {
     );
   const pushed = branch.find(({ commit }) => built.intents.includes(commit));
   yield;
+  if (built.intents.length > 0 && dice.chance(30))
+    return finish({ kind: 'unconfirmed', cause: 'It is away.' });
   if (pushed) return finish({ kind: 'landed', commit: pushed.commit });
   if (dice.chance(15))
     return finish({

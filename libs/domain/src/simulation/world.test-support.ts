@@ -50,6 +50,7 @@ export class World {
   now = 0;
 
   private readonly states = new Map<string, { aggregate: Aggregate<never>; state: Stamp }>();
+  private readonly histories = new Map<string, Commit[]>();
   private readonly tasks = new Set<Scheduled>();
 
   constructor(
@@ -71,9 +72,7 @@ export class World {
   }
 
   history<State extends Stamp>({ kind }: Aggregate<State>, id: string): Commit<State>[] {
-    return this.commits.filter(
-      (commit) => commit.kind === kind && commit.after.id === id,
-    ) as Commit<State>[];
+    return (this.histories.get(`${kind} ${id}`) ?? []) as Commit<State>[];
   }
 
   change<State extends Stamp>(
@@ -91,8 +90,10 @@ export class World {
       aggregate: aggregate as unknown as Aggregate<never>,
       state: after,
     });
-    this.commits.push({ kind, before, after, facts });
-    this.inspect(this, { kind, before, after, facts });
+    const commit = { kind, before, after, facts };
+    this.commits.push(commit);
+    this.histories.set(`${kind} ${id}`, [...this.history(aggregate, id), commit]);
+    this.inspect(this, commit);
     for (const service of servicesToWake(aggregate, after, facts)) {
       do this.prompt({ service, kind, id, facts });
       while (this.dice.chance(10));
