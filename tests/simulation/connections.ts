@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { create, type DescMethod } from '@bufbuild/protobuf';
 import type { BlobStore, Bus } from '@cadre/bus';
 import { ProjectorService, type FindDueRequest } from '@cadre/contracts';
 import type { CommitStore } from '@cadre/event-log';
 import type { Mirrors } from '@cadre/git';
 import type { Replica } from './replica.js';
-import type { World } from './world.js';
+import { TIMEOUT, type World } from './world.js';
 
 // How much more often than at a write a fault strikes.
 const READ = 0.15;
@@ -31,15 +32,18 @@ export function storeOf(world: World, replica: Replica): CommitStore {
 }
 
 export function blobsOf(world: World, replica: Replica) {
+  const trip = <Result>(effect: () => Result) =>
+    Date.now() < world.blobsAwayUntil
+      ? sleep(1_000).then(() => Promise.reject(TIMEOUT))
+      : world.roundTrip(replica, READ, effect);
   const blobs: Pick<BlobStore, 'put' | 'find' | 'get' | 'text'> = {
     async put(_, content) {
       if (content.length === 0) return '';
       const hash = createHash('sha256').update(content).digest('hex');
-      await world.roundTrip(replica, READ, () => world.blobs.set(hash, Buffer.from(content)));
+      await trip(() => world.blobs.set(hash, Buffer.from(content)));
       return hash;
     },
-    get: async (_, hash) =>
-      hash ? world.roundTrip(replica, READ, () => world.blobs.get(hash)!) : Buffer.alloc(0),
+    get: async (_, hash) => (hash ? trip(() => world.blobs.get(hash)!) : Buffer.alloc(0)),
     find: (workspace, hash) => blobs.get(workspace, hash),
     text: async (workspace, hash) => String(await blobs.get(workspace, hash)),
   };

@@ -41,6 +41,10 @@ export function newIssue(dice: Dice) {
 function act(world: World, task: Task & { member: string }, files: Record<string, string>) {
   const { dice } = world;
   const sometimes = (probability: number) => world.hazard > 0 && dice.chance(probability);
+  if (task.kind === 'execute' && task.issue.title === 'delegated')
+    return { outcome: 'delegated', delegate: [{ to: 'frontend', brief: 'File.' }] };
+  if (task.kind === 'brief' && task.briefs[0]?.text === 'File.')
+    return { issues: [{ ...newIssue(dice), title: 'endless', key: 1 }] };
   if (sometimes(0.05)) return { outcome: 'failed', summary: ON_PURPOSE };
   if (task.kind !== 'report' && !task.reports && sometimes(task.kind === 'execute' ? 0.25 : 0.07)) {
     const to = dice.pick(['deployer', task.member === 'frontend' ? 'backend' : 'frontend']);

@@ -124,3 +124,40 @@ test('a busy worker that is shut down hands its run to another replica, and no a
     expect(await scene.until(() => scene.runs(id).length === 2)).toBeLessThan(HEARTBEAT_LASTS_MS);
     expect(scene.issue(id)).toMatchObject({ status: Status.IN_PROGRESS, attempts: 1 });
   }));
+
+test('an integrator that thaws after its turn was taken pushes nothing', () =>
+  Scene.play({}, async (scene) => {
+    const { api } = scene.world.sources;
+    const intended = scene.next('landingIntended');
+    const id = await scene.file('one');
+    (await intended).writer.frozenUntil = Date.now() + 60_000;
+    const publish = api.publish.bind(api);
+    api.publish = () => ({ kind: 'refused', reason: 'No.', files: [] });
+    await scene.until(() => scene.issue(id).status === Status.BLOCKED);
+    await scene.user.call(IssueService.method.cancelIssue, { id });
+    api.publish = publish;
+
+    await sleep(120_000);
+    expect(api.history()).toHaveLength(1);
+  }));
+
+test('a source is not blamed when the store of changes is away for a minute', () =>
+  Scene.play({}, async (scene) => {
+    const { world } = scene;
+    const approved = scene.next('gateOpened');
+    const id = await scene.file('one');
+    await approved;
+    world.blobsAwayUntil = Date.now() + 60_000;
+
+    await scene.done(id);
+  }));
+
+test('what a delegate filed is cancelled with the issue that it was for', () =>
+  Scene.play({}, async (scene) => {
+    const id = await scene.file('delegated');
+    await scene.until(() => scene.issue(id).adopted.length > 0);
+    await scene.user.call(IssueService.method.cancelIssue, { id });
+
+    const errand = scene.issue(id).adopted[0]!.issue;
+    await scene.until(() => scene.issue(errand).status === Status.CANCELLED);
+  }));

@@ -23,6 +23,7 @@ export class World {
   readonly faults: Record<string, number> = {};
   /** How likely a fault is at each write. 0 once the world is healed. */
   hazard = 0;
+  blobsAwayUntil = 0;
 
   constructor(
     seed: number,

@@ -16,7 +16,11 @@ export function jetStreamCode(error: unknown): number | undefined {
 
 /** Whether the bus or another service is away, so that trying again later can help. */
 export function isOutage(error: unknown): boolean {
-  if (error instanceof Refusal) return error.code === 'unavailable';
+  return error instanceof Refusal ? error.code === 'unavailable' : isBusOutage(error);
+}
+
+/** Whether it is NATS itself that is away, for which no source or member is to blame. */
+export function isBusOutage(error: unknown): boolean {
   return (
     error instanceof NatsError && (OUTAGES.includes(error.code) || error.api_error?.code === 503)
   );

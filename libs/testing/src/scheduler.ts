@@ -42,7 +42,7 @@ export class Scheduler {
       this.now = at;
       if (owner && owner.frozenUntil > at) {
         // A process that thaws meets its timers and its replies in any order.
-        this.after(owner.frozenUntil - at + this.dice.between(0, 2), owner, () => task.action?.());
+        this.after(owner.frozenUntil - at + this.dice.between(0, 1), owner, () => task.action?.());
         continue;
       }
       this.owner = owner;
@@ -77,7 +77,7 @@ export class Scheduler {
       signal?.throwIfAborted();
       const abort = (): void => reject(signal?.reason as Error);
       signal?.addEventListener('abort', abort);
-      this.after(ms, this.owner, () => {
+      this.after(Math.max(1, ms), this.owner, () => {
         signal?.removeEventListener('abort', abort);
         resolve(value);
       });

@@ -5,6 +5,7 @@ import {
   bareName,
   chatAggregate,
   endErrand,
+  isLocalOnly,
   isPlanId,
   isSessionId,
   issueAggregate,
@@ -14,6 +15,7 @@ import {
   planAggregate,
   receiveBrief,
   sessionAggregate,
+  sourceNamed,
   takeReport,
   undeliveredBriefs,
   wakeIssue,
@@ -80,12 +82,15 @@ export class Post {
 
   async reportErrand(errand: Issue, cause: Cause): Promise<void> {
     if (errand.serves.length === 0) return;
-    await this.log.change(
-      sessionAggregate,
-      sessionRef(errand.workspace, bareName(errand.reporter)),
-      cause,
-      (session) => endErrand(session, errand),
-    );
+    const workspace = await this.log.workspace(errand.workspace);
+    // A source that has left the config may have been local only.
+    const localOnly = sourceNamed(workspace, errand.draft.source)?.localOnly ?? true;
+    const ref = sessionRef(errand.workspace, bareName(errand.reporter));
+    await this.log.change(sessionAggregate, ref, cause, (session) => {
+      const served = session.held.filter(({ brief }) => errand.serves.includes(brief.id));
+      const leaks = localOnly && served.some((held) => !isLocalOnly([held]));
+      return endErrand(session, leaks ? { ...errand, note: '' } : errand);
+    });
   }
 
   private async deliverReport(

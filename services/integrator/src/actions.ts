@@ -1,4 +1,5 @@
-import { Bus, publishOutput, type Prompt } from '@cadre/bus';
+import { Bus, isBusOutage, publishOutput, type Prompt } from '@cadre/bus';
+import type { Fact } from '@cadre/contracts';
 import {
   approvedAction,
   awaitsLanding,
@@ -66,6 +67,7 @@ export class Actions {
               if ((await this.log.load(issueAggregate, prompt)).intents.length > 0)
                 return unknown(`it was cut short (${messageOf(error)})`);
               signal.throwIfAborted();
+              if (isBusOutage(error)) throw error;
               return {
                 kind: 'failed',
                 text: `The action ${issue.action} could not start: ${messageOf(error)}`,
@@ -114,10 +116,15 @@ export class Actions {
     const setUpFailure = await setUp(job, source, config);
     if (setUpFailure) return { kind: 'failed', text: `${name} did not run: ${setUpFailure}` };
 
-    const { intents } = await this.log.change(issueAggregate, prompt, prompt, (current) =>
-      intendAction(current, commit),
+    // An intent that is there already is that of an integrator which has taken this turn over.
+    let intent: Fact[] = [];
+    await this.log.change(
+      issueAggregate,
+      prompt,
+      prompt,
+      (current) => (intent = intendAction(current, commit)),
     );
-    if (intents.length === 0) return undefined;
+    if (intent.length === 0) return undefined;
     const result = await job.run({
       command: shell(action.command),
       secrets: action.secrets,

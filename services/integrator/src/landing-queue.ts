@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isOutage, type Prompt } from '@cadre/bus';
+import { isBusOutage, isOutage, type Prompt } from '@cadre/bus';
 import {
   awaitsLanding,
   finishLanding,
@@ -7,8 +7,9 @@ import {
   messageOf,
   repositoryAggregate,
   type Issue,
+  type Workspace,
 } from '@cadre/domain';
-import { EventLog, repositoryRef } from '@cadre/event-log';
+import { EventLog, repositoryRef, type Cause } from '@cadre/event-log';
 import { Logger } from '@cadre/platform';
 import { Injectable } from '@nestjs/common';
 import pRetry from 'p-retry';
@@ -90,15 +91,7 @@ export class LandingQueue {
     if (!prompt) return;
     const workspace = await this.log.workspace(prompt.workspace);
     const causeOf = (issue: Issue): Prompt => prompts.find(({ id }) => id === issue.id) ?? prompt;
-    const record: LandingRecord = {
-      decide: (issue, rule) => this.log.change(issueAggregate, issue, causeOf(issue), rule),
-      finish: async (issue, landing) => {
-        await record.decide(issue, (current) =>
-          finishLanding(current, workspace, issue.change?.digest ?? '', landing),
-        );
-        this.landings.inc({ outcome: landing.kind });
-      },
-    };
+    const record = this.recordOf(workspace, causeOf, signal);
 
     const attempt = async (): Promise<void> => {
       for (let issues = await stillWaiting(); issues[0]; issues = await stillWaiting()) {
@@ -109,6 +102,7 @@ export class LandingQueue {
       await pRetry(attempt, { retries: 3, signal, shouldRetry: ({ error }) => isOutage(error) });
     } catch (error) {
       signal.throwIfAborted();
+      if (isBusOutage(error)) throw error;
       // An issue with an open intent may have landed, so it stays until the source can say.
       const issues = await stillWaiting();
       for (const issue of issues.filter(({ intents }) => intents.length === 0)) {
@@ -119,6 +113,36 @@ export class LandingQueue {
       }
       throw error;
     }
+  }
+
+  /** An integrator that has lost its turn may not know yet, so two can be at one issue. */
+  private recordOf(
+    workspace: Workspace,
+    causeOf: (issue: Issue) => Cause,
+    signal: AbortSignal,
+  ): LandingRecord {
+    const own = new Set<string | undefined>();
+    return {
+      decide: async (issue, rule) => {
+        const decided = await this.log.change(issueAggregate, issue, causeOf(issue), rule);
+        own.add(decided.intents.at(-1));
+        // A push follows. After a freeze, the timer that gives the turn up must get its go first.
+        await sleep(0);
+        signal.throwIfAborted();
+        return decided;
+      },
+      finish: async (issue, landing) => {
+        // The other's push may have landed it, so the batch must look at the source again.
+        const isUnseen = (commit: string): boolean =>
+          !own.has(commit) && !issue.intents.includes(commit);
+        await this.log.change(issueAggregate, issue, causeOf(issue), (current) =>
+          landing.kind !== 'landed' && current.intents.some(isUnseen)
+            ? []
+            : finishLanding(current, workspace, issue.change?.digest ?? '', landing),
+        );
+        this.landings.inc({ outcome: landing.kind });
+      },
+    };
   }
 }
 

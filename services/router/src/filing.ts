@@ -24,6 +24,7 @@ import {
 import { EventLog, KeyedQueue, type Cause } from '@cadre/event-log';
 import type { Call } from '@cadre/platform';
 import { Injectable } from '@nestjs/common';
+import { Routing } from './routing.js';
 import { Workloads } from './workloads.js';
 
 /** Files the issues that users and plans ask for. */
@@ -34,6 +35,7 @@ export class Filing {
   constructor(
     private readonly log: EventLog,
     private readonly workloads: Workloads,
+    private readonly routing: Routing,
   ) {}
 
   async file(name: string, asked: Draft, call: Call): Promise<string> {
@@ -75,10 +77,11 @@ export class Filing {
       await this.log.change(planAggregate, at(plan), cause, (current) =>
         adopt(current, id, draft.title),
       );
-    if (parent !== plan)
-      await this.log.change(issueAggregate, at(parent), cause, (current) =>
-        adopt(current, id, draft.title),
-      );
+    if (parent === plan) return;
+    const adopter = await this.log.change(issueAggregate, at(parent), cause, (current) =>
+      adopt(current, id, draft.title),
+    );
+    await this.routing.cancelErrands(adopter, cause);
   }
 
   /** Files a plan's issues, and cancels them if the plan is cancelled. Any step may be repeated. */

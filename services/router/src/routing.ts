@@ -1,10 +1,13 @@
-import { Reason } from '@cadre/contracts';
+import { Reason, Status } from '@cadre/contracts';
 import {
+  CADRE,
+  cancel,
   findOwner,
   followBlockers,
   issueAggregate,
   leaseOf,
   linkDependant,
+  mayCancel,
   repositoryAggregate,
   syncLease,
   takeLease,
@@ -29,10 +32,25 @@ export class Routing {
     let issue = await this.followBlockers(await this.log.load(issueAggregate, ref), cause);
     issue = await this.findOwner(issue, cause);
     await this.syncLease(issue, cause);
+    await this.cancelErrands(issue, cause);
     for (const id of issue.dependants) {
       await this.followBlockers(
         await this.log.load(issueAggregate, { workspace: ref.workspace, id }),
         cause,
+      );
+    }
+  }
+
+  /** What members filed for an issue is cancelled with it, unless it serves another brief too. */
+  async cancelErrands(issue: Issue, { cause }: Cause): Promise<void> {
+    const { workspace, id, status, adopted, lease } = issue;
+    // Once for each life of the issue, so that a person can still retry one of them.
+    const once = { cause, idempotencyKey: `${id} ${lease.ticket} cancelled` };
+    for (const child of status === Status.CANCELLED ? adopted : []) {
+      await this.log.change(issueAggregate, { workspace, id: child.issue }, once, (errand) =>
+        mayCancel(errand) && errand.serves.length <= 1
+          ? cancel(errand, CADRE, `it was filed for ${id}, which is cancelled`)
+          : [],
       );
     }
   }
