@@ -20,8 +20,6 @@ function boundaries(allow) {
   const ignoredCircularDependencies = [['*', 'testing']];
   // The CLI loads heavy libraries on demand and light ones at once, so both forms are in use.
   const checkDynamicDependenciesExceptions = ['@cadre/.*'];
-  // Only tests import `libs/testing`, so no cycle through it is in the product.
-  const ignoredCircularDependencies = [['*', 'testing']];
   return {
     '@nx/enforce-module-boundaries': [
       'error',

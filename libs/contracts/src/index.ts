@@ -24,3 +24,5 @@ export * from './gen/cadre/v1/workspace_service_pb.js';
 export * from './gen/cadre/internal/v1/notary_pb.js';
 export * from './gen/cadre/v1/audit_pb.js';
 export * from './gen/cadre/v1/audit_service_pb.js';
+export * from './gen/grpc/health/v1/health_pb.js';
+export * from './gen/grpc/reflection/v1/reflection_pb.js';

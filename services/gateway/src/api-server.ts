@@ -29,6 +29,7 @@ import { IssueApi } from './api/issue-api.js';
 import { LogApi } from './api/log-api.js';
 import { WorkspaceApi } from './api/workspace-api.js';
 import { Authenticator } from './authenticator.js';
+import { serveStandardServices } from './standard-services.js';
 import { hasHungUp, statusOf } from './status-codes.js';
 
 type Request = Message & { workspace?: string; idempotencyKey?: string };
@@ -73,6 +74,8 @@ export class ApiServer implements OnModuleInit, OnModuleDestroy {
       this.serve(router, IssueService, this.issues);
       this.serve(router, LogService, this.log);
       this.serve(router, AuditService, this.audit);
+      const api = new Set(router.handlers.map(({ service }) => service));
+      serveStandardServices(router, [...api], () => this.endpoints.unmet.length === 0);
     };
     const handler = connectNodeAdapter({
       routes,
