@@ -213,7 +213,7 @@ test('one approved deploy serves every brief that asked for it, and no agent see
         (await workspace.json('diary')).map(({ author }: { author: string }) => author).sort(),
       { timeout: 30_000 },
     )
-    .toEqual(['member:backend', 'member:deployer', 'member:frontend']);
+    .toEqual(['backend', 'deployer', 'frontend']);
 });
 
 test('refusals come back with their codes, and a sixth delegation needs help', async () => {

@@ -33,6 +33,17 @@ export function decisionText(issue: Issue): string {
         Digest: change?.digest,
       }),
     ),
+    issue.action ? actionText(issue) : workText(issue),
+  );
+}
+
+function actionText({ change, body }: Issue): string {
+  return paragraphs(section('Action', change?.summary), section('Why', body));
+}
+
+function workText(issue: Issue): string {
+  const { change } = issue;
+  return paragraphs(
     change && changeText(change),
     section('Check', change && lines(checkText(change.check), indent(checkOutput(issue)))),
     section('Reviews', lines(...issue.reviews.map(reviewText))),

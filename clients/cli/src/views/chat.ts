@@ -11,10 +11,13 @@ import { bold, dim } from '../terminal/style.js';
 import type { View } from '../terminal/terminal.js';
 import { issueBrief, issueJson, timeText } from './issue.js';
 import { messageJson } from './message-json.js';
-import { who } from './waiting.js';
+import { actorJson, who } from './waiting.js';
 
 export function chatMessageJson(message: ChatMessage): Record<string, unknown> {
-  return messageJson(ChatMessageSchema, message, ['issue', 'plan']);
+  return {
+    ...messageJson(ChatMessageSchema, message, ['issue', 'plan']),
+    ...actorJson('author', message.author),
+  };
 }
 
 export function chatMessageText({ author, kind, issue, time, text }: ChatMessage): string {

@@ -1,16 +1,17 @@
 import { type Timestamp, timestampDate } from '@bufbuild/protobuf/wkt';
 import {
-  type Comment,
-  type Decision,
-  type Issue,
+  CommentSchema,
   IssueSchema,
   nameOf,
   Priority,
-  type Run,
   RunKind,
   RunOutcome,
   Tier,
   Verdict,
+  type Comment,
+  type Decision,
+  type Issue,
+  type Run,
 } from '@cadre/contracts';
 import prettyMs from 'pretty-ms';
 import { columns, excerpt, facts, fields, indent } from '../terminal/layout.js';
@@ -20,11 +21,16 @@ import { bold, dim } from '../terminal/style.js';
 import type { View } from '../terminal/terminal.js';
 import { changeText, checkText, reviewText, riskText, usageText } from './change.js';
 import { messageJson } from './message-json.js';
-import { reasonText, statusText, who } from './waiting.js';
+import { actorJson, reasonText, statusText, who } from './waiting.js';
 
 export function issueJson(issue: Issue): unknown {
   return {
     ...messageJson(IssueSchema, issue, ['parent', 'commit']),
+    ...actorJson('reporter', issue.reporter),
+    comments: issue.comments.map((comment) => ({
+      ...messageJson(CommentSchema, comment),
+      ...actorJson('author', comment.author),
+    })),
     priority: nameOf(Priority, issue.priority || Priority.NORMAL),
     tier: nameOf(Tier, issue.tier || Tier.ECONOMY),
   };

@@ -29,3 +29,8 @@ export function awaitsDecision({ waiting }: Issue): boolean {
 export function who(actor: string): string {
   return actor.replace(/^(user|member|service):/, '');
 }
+
+/** For JSON: the bare name under `key`, and beside it whether that is a `user`, a `member` or `cadre` itself. */
+export function actorJson(key: string, actor: string): Record<string, string> {
+  return { [key]: who(actor), [`${key}Kind`]: actor.replace(/:.*/, '') };
+}
