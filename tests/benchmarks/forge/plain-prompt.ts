@@ -2,15 +2,19 @@ import type { LocalModel, Question } from '@cadre/agents';
 import { Refusal } from '@cadre/domain';
 import type { EditTask } from './tasks.js';
 
-/** The file and the request, with the reply begun for the model. It is told which file to change. */
+/**
+ * The right file and the request. The reply is begun with the file's first word, without which a
+ * small model writes remarks such as "existing code" in place of the code.
+ */
 export function plainPrompt({ path, files, request, language }: EditTask): Question {
   const [opening, content] = [`\`\`\`${language}\n`, files[path]!];
   return {
-    system: 'You are an expert programmer.',
+    system:
+      'You are an expert programmer. Make the change that the task asks for, and keep everything else as it is.',
     turns: [
-      `${path}:\n${opening}${content}\`\`\`\n\nTask: ${request}\n\nWrite the whole of ${path} with this change made.`,
+      `${opening}${content}\`\`\`\n\nTask: ${request}\n\nWrite the complete code again with this change made.`,
     ],
-    prefill: opening,
+    prefill: opening + firstWord(content),
     stop: ['\n```'],
     // About a quarter more than the file itself.
     maxTokens: Math.ceil(content.length / 2.5) + 150,
@@ -24,7 +28,11 @@ export async function askPlainly(model: LocalModel, task: EditTask) {
     if (!(error instanceof Refusal) || error.code !== 'over_limit') throw error;
   });
   return {
-    text: answer ? `${answer.text}\n` : undefined,
+    text: answer ? `${firstWord(task.files[task.path]!)}${answer.text}\n` : undefined,
     seconds: (performance.now() - since) / 1000,
   };
+}
+
+function firstWord(content: string) {
+  return /^\S*/.exec(content)![0];
 }

@@ -17,8 +17,8 @@ export interface DraftTally {
  * fills a batch of 4, 8 or 16, which the processor's kernels take whole.
  */
 const DRAFTS = [
-  { match: 12, size: 15 },
-  { match: 6, size: 7 },
+  { match: 16, size: 15 },
+  { match: 8, size: 7 },
   { match: 2, size: 3 },
 ] as const;
 const LONGEST_MATCH = DRAFTS[0].match;

@@ -85,6 +85,9 @@ function choreOf(groups: Partial<Record<string, string>>): Chore | undefined {
 }
 
 function withoutImplied(text: string): string {
-  const rest = text.trim().replace(REASON, '').replace(CALLERS, '');
-  return rest === text.trim() ? rest : withoutImplied(rest);
+  for (let rest = text.trim(); ;) {
+    const shorter = rest.replace(REASON, '').replace(CALLERS, '').trim();
+    if (shorter === rest) return rest;
+    rest = shorter;
+  }
 }

@@ -4,6 +4,8 @@ import { replacePieces } from '../edit/syntax.js';
 import type { Span, TextFile } from '../edit/text-file.js';
 import { looksLikeCode, pathsIn, wholeName } from '../edit/words.js';
 
+const LONGEST_LINE = 500;
+
 /** New content by path, which is empty when there is no such name, or why the work cannot be done. */
 export type Outcome = Map<string, string> | string;
 
@@ -110,7 +112,8 @@ function renameIn(
     if (!piece.includes(from)) return piece;
     if (kind === 'comment') return inWords(piece);
     if (slots) return piece.replace(slots, (code) => renameIn(file, code, from, to, isMeant));
-    const before = text.slice(text.lastIndexOf('\n', index) + 1, index);
+    const near = text.slice(Math.max(0, index - LONGEST_LINE), index);
+    const before = near.slice(near.lastIndexOf('\n') + 1);
     if (kind === 'string')
       return before.startsWith('__all__') ? piece.replace(wholeName(from), () => to) : piece;
     const qualifier = /([\w$]*)(?<!\.\.)\.$/.exec(before.slice(-100))?.[1];

@@ -1,5 +1,4 @@
 import type { Job } from '@cadre/sandbox';
-import { diffLines } from 'diff';
 import { findDefinitions } from './definitions.js';
 import { TextFile } from './text-file.js';
 
@@ -52,11 +51,8 @@ export function describeEdit(before: TextFile, content: string): string {
   const deeds = Object.entries(names)
     .filter(([, list]) => list.length > 0)
     .map(([verb, list]) => `${verb} ${list.join(', ')}`);
-  const parts = diffLines(before.content, content);
-  const count = (side: 'added' | 'removed'): number =>
-    parts.reduce((sum, part) => sum + (part[side] ? part.count : 0), 0);
   const what = deeds.length > 0 ? `${deeds.join(' and ')} in` : 'changed';
-  return `${what.replace(/^./, (first) => first.toUpperCase())} ${before.path} (+${count('added')} -${count('removed')}).`;
+  return `${what.replace(/^./, (first) => first.toUpperCase())} ${before.path}.`;
 }
 
 function functionsOf(file: TextFile): Map<string, string> {

@@ -23,7 +23,7 @@ describe('which file', () => {
     '"%s" changes the function that the test calls, and not the test',
     async (title) => {
       const { report, files, model } = await edited(title, [RIGHT], { passes: sums });
-      expect(report).toEqual({ outcome: 'done', summary: 'Changed add in src/math.js (+1 -1).' });
+      expect(report).toEqual({ outcome: 'done', summary: 'Changed add in src/math.js.' });
       expect(files).toEqual({ ...REPOSITORY, 'src/math.js': MENDED });
       expect(model.prompts[0]).toMatch(/equal\(add\(2, 2\), 4\).*0 !== 4/s);
       expect(model.prompts[0]).not.toContain('scale');
@@ -117,10 +117,10 @@ describe('what is kept', () => {
     'src/math.js': `${MATH.replaceAll('export ', '')}\nmodule.exports = { add, scale };\n`,
   };
   test.each<[string, string | Answer, string, Files?]>([
-    ['Tidy up src/math.js', RIGHT, 'lost scale'],
-    ['Tidy up src/math.js', `${RIGHT}\n// ... as before`, 'left code out'],
+    ['Tidy up src/math.js', `// Sums.\n${RIGHT}`, 'lost scale'],
+    ['Tidy up src/math.js', `// Sums.\n${RIGHT}\n// ... as before`, 'left code out'],
     ['Tidy up src/math.js', { text: MENDED, truncated: true }, 'did not end'],
-    ['Tidy up src/math.js', '\n', 'was empty'],
+    ['Tidy up notes.md', '\n', 'was empty', { 'notes.md': 'Words.\n' }],
     ['Tidy up src/math.js', MATH, 'changed nothing'],
     [
       'Tidy up src/math.js',

@@ -95,6 +95,6 @@ ${long('last')}}
     const title = 'Write a function plus and use it in add';
     const { files, report } = await edited(title, answers.toReversed(), { start });
     expect(files['math.js']).toBe(`${answers.join('\n\n')}\n`);
-    expect(report.summary).toBe('Added plus and changed add in math.js (+5 -1).');
+    expect(report.summary).toBe('Added plus and changed add in math.js.');
   });
 });

@@ -36,7 +36,10 @@ export function rankPlaces(file: TextFile, { task, failure, chosen }: Clues): Pl
     })),
   ].map((place) => ({ place, words: wordsIn(file.text(place)) }));
 
-  const text = task.replace(/\S+\/\S+\.\w+/g, '');
+  // A path chooses the file, and says nothing of the place in it.
+  const text = task.replace(/\S+/g, (word) =>
+    word.includes('/') && /\.\w/.test(word) ? '' : word,
+  );
   const asked = wordsIn(text);
   const named = identifiersIn(text);
   const exercised = identifiersIn(`${failure?.test ?? ''} ${failure?.message ?? ''}`);

@@ -13,6 +13,8 @@ export interface Brief extends Clues, Pick<Question, 'temperature' | 'seed'> {
 }
 
 const SYSTEM = 'You are an expert programmer.';
+const RESTRAINT = 'Make the change that the task asks for, and keep everything else as it is.';
+const FIRST_WORD = /^(import|export|package|from|def|class|const|function|\/\/|\/\*\*)(?=\s|$)/;
 /** After a blank line, any of these at the margin starts something that is not the function. */
 const BEYOND_FUNCTION = Array.from('abcdefghijklmnopqrstuvwxyz#/@', (first) => `\n\n${first}`);
 
@@ -45,7 +47,7 @@ export async function rewrite(
     const opening = `${fence}${LANGUAGES[file.extension] ?? file.extension}\n`;
     const block = (code: string): string => `${opening}${code}\n${fence}`;
     const { failure, task, temperature = 0, seed = 0 } = brief;
-    // What changes between tries comes last, so that the rest need not be read again.
+    // The code comes before what changes between tries, so that it need not be read again.
     const parts = [
       background.length > 0 && `Related code:\n${block(background.join('\n\n'))}`,
       region.kind !== 'new file' &&
@@ -56,12 +58,15 @@ export async function rewrite(
       instruction(file, region),
     ];
     return {
-      system: SYSTEM,
+      system:
+        region.kind === 'file' || region.kind === 'passage' ? `${SYSTEM} ${RESTRAINT}` : SYSTEM,
       turns: [parts.filter(Boolean).join('\n\n')],
       prefill: opening + head,
       stop: [
         `\n${fence}`,
-        ...(head ? BEYOND_FUNCTION.filter((stop) => !shown.includes(stop)) : []),
+        ...(head && 'name' in region
+          ? BEYOND_FUNCTION.filter((stop) => !shown.includes(stop))
+          : []),
       ],
       maxTokens: Math.ceil(shown.length / 2) + (region.kind === 'new file' ? 800 : 250),
       temperature,
@@ -96,8 +101,13 @@ async function askWithinBudget(
   }
 }
 
-/** The function's first line up to its name. Begun like this, an answer skips the comment and stays on task. */
+/**
+ * How the answer is begun. After a function's name it skips the comment and stays on task, and after
+ * a file's first word it writes the code, not remarks such as "existing code".
+ */
 function headOf(file: TextFile, region: Region, task: string): string {
+  if (region.kind === 'file' && !file.isProse && !isAboutComments(task) && !/\bimport/i.test(task))
+    return FIRST_WORD.exec(file.lines[0] ?? '')?.[0] ?? '';
   if (region.kind !== 'function' && region.kind !== 'new function') return '';
   if (isAboutComments(task) || /\b(renam|async|export|static|private|public|receiver)/i.test(task))
     return '';
@@ -111,12 +121,12 @@ function headOf(file: TextFile, region: Region, task: string): string {
   return kept + region.name;
 }
 
-function instruction({ path }: TextFile, region: Region): string {
+function instruction({ path, isProse }: TextFile, region: Region): string {
   switch (region.kind) {
     case 'new file':
       return `Write the new file ${path}.`;
     case 'file':
-      return `Write the whole of ${path} with this change made.`;
+      return `Write the complete ${isProse ? 'text' : 'code'} again with this change made.`;
     case 'passage':
       return 'Write these lines again with this change made.';
     case 'function':
