@@ -22,6 +22,8 @@ describe('reading a request', () => {
     'Remove duplicates from the list',
     'Remove console.log from db.js',
     'Remove db.js from the build',
+    'Remove old.sh references',
+    'Delete cache.json for each user who logs out',
     'Remove the cleanUp function call in db.js',
     "Don't delete old.sh",
     'Move the button to the left',
@@ -48,11 +50,12 @@ async function done(request: string, start: Files, given: Given = {}) {
 }
 
 describe('a rename', () => {
-  test('reaches callers, tests, comments and docs, but no string', async () => {
+  test('reaches callers, tests, comments and docs, but no string or data', async () => {
     const project = (name: string) => ({
       'db.js': `\uFEFF// ${name} reads.\r\nexport function ${name}() {\r\n  log('getRow', getRows);\r\n}`,
       'db.test.js': `import { ${name} } from './db.js';\nshow(\`getRow: \${${name}()}\`);\n`,
       'README.md': `Call ${name}.\n`,
+      'api.yaml': 'operation: getRow\n',
     });
     expect(await done('Rename getRow to loadRow', project('getRow'))).toEqual(project('loadRow'));
   });
@@ -126,6 +129,11 @@ test.each<[string, string, Given?]>([
   ['Delete ../db.js', 'nothing to delete'],
   ['Move db.js to app.js', 'cannot move'],
   ['Move db.js to ../db.js', 'cannot move'],
+  [
+    'Rename three to tres',
+    'nothing to rename',
+    { start: { 'a.js': "import { three } from 'x';\nfunction f() {\n  three();\n}\n" } },
+  ],
   ['Rename one to two', 'already uses the name two'],
   ['Rename one to uno', 'defined more than once', { start: { ...PROJECT, 'more.js': one } }],
   ['Rename two to dos', 'app.js is outside', { mayWrite: (path) => path !== 'app.js' }],

@@ -4,7 +4,7 @@ import { looksLikeCode, pathsIn } from '../edit/words.js';
 export type Chore =
   /** `within` is a path, a function or a class. It may be empty. */
   | { readonly kind: 'rename'; readonly from: string; readonly to: string; readonly within: string }
-  | { readonly kind: 'delete function'; readonly name: string; readonly within: string }
+  | { readonly kind: 'delete function'; readonly name: string }
   | { readonly kind: 'move file'; readonly from: string; readonly to: string }
   | { readonly kind: 'delete file'; readonly path: string };
 
@@ -31,9 +31,9 @@ const DELETE = new RegExp(
 
 // Words that ask for nothing more than the chore itself.
 const REASON =
-  /^[,;:]? ?(?:everywhere|throughout|across|wherever|including|because|since|as|so|which|it is|it's|nothing|for|to match)\b(?:(?! and ).)*/i;
+  /^[,;:]? ?(?:everywhere|throughout|across|wherever|including|because|since|as it|so|which|it is|it's|nothing|for (?:clarity|consistency|readability)|to match)\b(?:(?! and ).)*/i;
 const CALLERS =
-  /^[,;]? ?(?:(?:and|also|then) )*(?:(?:update|fix|adjust|change) )?(?:(?:all|its|the|their|every|any|of) )*(?:callers?|call sites?|calls|uses|usages?|imports?|references?|tests?)(?: (?:to|of) it| too| accordingly)?/i;
+  /^[,;]? ?(?:(?:and|also|then|update|fix|adjust|change) )+(?:(?:all|its|the|their|every|any|of) )*(?:callers?|call sites?|calls|uses|usages?|imports?|references?|tests?)(?: (?:to|of) it| too| accordingly)?/i;
 const MORE = /^[,;]? ?(?:and|then|also|but)\b/i;
 /** A sentence that only says how things are. Any other may ask for more. */
 const STATEMENT =
@@ -70,7 +70,7 @@ function choreOf(groups: Partial<Record<string, string>>): Chore | undefined {
   const [path] = pathsIn(from);
   if (to === undefined) {
     if (parts?.[2] && /\b(function|method|helper)\b/i.test(what))
-      return { kind: 'delete function', name: parts[2], within };
+      return { kind: 'delete function', name: parts[2] };
     return path && !groups.within && !groups.before ? { kind: 'delete file', path } : undefined;
   }
   const isMove = verb?.toLowerCase() === 'move';

@@ -15,16 +15,14 @@ export function rename(holders: TextFile[], from: string, to: string, within: st
   const [path] = pathsIn(within);
   const homes = code.filter((file) => !path || `/${file.path}`.endsWith(`/${path}`));
   const [site, other] = code.flatMap((file) => sitesOf(file, from));
+  const mayBeLocal = !site && (path !== undefined || within === '');
   const [local, second] = homes.flatMap((file) =>
     findDefinitions(file.lines)
-      .filter(
-        (each) =>
-          (each.name === within || (!site && (path || !within))) &&
-          wholeName(from).test(file.text(each)),
-      )
+      .filter((each) => wholeName(from).test(file.text(each)))
+      .filter((each) => each.name === within || (mayBeLocal && isOnlyIn(file, each, from)))
       .map((span) => ({ file, span })),
   );
-  if (second) return `more than one function has a ${from}`;
+  if (second) return `more than one function has the name ${from}`;
   if (local) return renameLocal(local.file, local.span, from, to);
   if (!site || !homes.includes(site.file)) return new Map();
   if (other)
@@ -37,8 +35,11 @@ export function rename(holders: TextFile[], from: string, to: string, within: st
     file === site.file ||
     (!file.isProse && posix.dirname(file.path) === dir && file.extension === 'go') ||
     (!file.isProse && modules.some((name) => wholeName(name).test(file.content ?? '')));
+  // In another language or in data, the same name is another thing.
+  const isKin = ({ isProse, isScript, extension }: TextFile): boolean =>
+    isProse || extension === site.file.extension || (isScript && site.file.isScript);
   const renamed = new Map<string, string>();
-  for (const file of holders.filter(knowsIt)) {
+  for (const file of holders.filter(isKin).filter(knowsIt)) {
     const content = file.content ?? '';
     const aliases = [...content.matchAll(/\bimport (?:\*|[\w.]+) as (\w+)|(\w+) = require\(/g)];
     const qualifiers = [...modules, 'exports', ...aliases.map(([, one, two]) => one ?? two)];
@@ -52,6 +53,10 @@ export function rename(holders: TextFile[], from: string, to: string, within: st
     renamed.set(file.path, renameIn(file, content, from, to, isMeant));
   }
   return renamed;
+}
+
+function isOnlyIn({ lines }: TextFile, { start, end }: Span, name: string): boolean {
+  return !wholeName(name).test(lines.toSpliced(start, end - start).join('\n'));
 }
 
 function renameLocal(file: TextFile, span: Span, from: string, to: string): Outcome {
