@@ -23,11 +23,11 @@ export type ActionResult =
   | { readonly kind: 'unknown'; readonly text: string };
 
 /** What its approvers see, and so what their digest covers. */
-export function describeAction({ name, source, command, secrets, network }: Plain<Action>): string {
+function describeAction({ name, source, command, secrets, network }: Plain<Action>): string {
   return `Run the action ${name} on the landed tip of ${source}:\n$ ${command}\nSecrets: ${listed(secrets, Infinity) || 'none'}. Hosts: ${listed(network, Infinity) || 'none'}.`;
 }
 
-export function actionNamed({ config }: Workspace, name: string): Plain<Action> | undefined {
+function actionNamed({ config }: Workspace, name: string): Plain<Action> | undefined {
   return config.actions.find((action) => action.name === name);
 }
 

@@ -166,7 +166,7 @@ function* useTools(world: World, member: string, anchor: Plain<Anchor>, own?: Is
   const { dice, workspace } = world;
   const board = world.all(issues);
   const target = own ?? dice.pick(board);
-  if (target && dice.chance(8))
+  if (target && !world.habit && dice.chance(8))
     world.change(issues, target.id, (issue) =>
       comment(issue, workspace, asMember(member), mention(world)),
     );
@@ -182,7 +182,8 @@ function* useTools(world: World, member: string, anchor: Plain<Anchor>, own?: Is
 }
 
 function lastWord(world: World, { live }: Issue): string | undefined {
-  if (world.habit !== 'mention') return world.dice.chance(15) ? mention(world) : undefined;
+  if (!world.habit) return world.dice.chance(15) ? mention(world) : undefined;
+  if (world.habit !== 'mention') return undefined;
   const others = world.workspace.config.members.filter(({ id }) => id !== live?.member);
   return others.map(({ id }) => `@${id}`).join(' ');
 }

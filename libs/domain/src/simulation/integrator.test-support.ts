@@ -16,20 +16,27 @@ function* land(world: World, id: string): Task {
   const { dice, branch } = world;
   const built = world.load(issues, id);
   const digest = built.change?.digest ?? '';
-  const finish = (landing: Landing): void =>
+  const finish = (landing: Landing): undefined =>
     void world.change(issues, id, (issue) =>
       finishLanding(issue, world.workspace, digest, landing),
     );
   const pushed = branch.find(({ commit }) => built.intents.includes(commit));
   yield;
-  if (built.intents.length > 0 && dice.chance(30))
-    return finish({ kind: 'unconfirmed', cause: 'It is away.' });
-  if (pushed) return finish({ kind: 'landed', commit: pushed.commit });
-  if (dice.chance(15))
-    return finish({
+  if (built.intents.length > 0 && dice.chance(30)) {
+    finish({ kind: 'unconfirmed', cause: 'It is away.' });
+    return;
+  }
+  if (pushed) {
+    finish({ kind: 'landed', commit: pushed.commit });
+    return;
+  }
+  if (dice.chance(15)) {
+    finish({
       kind: dice.pick(['unfit', 'source_broken', 'refused'] as const),
       cause: 'It failed.',
     });
+    return;
+  }
 
   const commit = `${id}:${world.now}`;
   const { intents } = world.change(issues, id, (issue) =>
@@ -44,9 +51,12 @@ function* land(world: World, id: string): Task {
 }
 
 function* act(world: World, id: string): Task {
-  const finish = (kind: 'succeeded' | 'failed' | 'unknown'): void =>
+  const finish = (kind: 'succeeded' | 'failed' | 'unknown'): undefined =>
     void world.change(issues, id, (issue) => finishAction(issue, { kind, text: 'It ran.' }));
-  if (world.load(issues, id).intents.length > 0) return finish('unknown');
+  if (world.load(issues, id).intents.length > 0) {
+    finish('unknown');
+    return;
+  }
   yield;
   if (world.change(issues, id, (issue) => intendAction(issue, 'tip')).intents.length === 0) return;
   world.actionsRun.push(id);

@@ -32,9 +32,10 @@ export function* handle(world: World, { service, kind, id, facts }: Prompt): Tas
       return;
     case 'planner plan':
       yield* concludeIfAtRest(world, world.load(plans, id));
-      return world.start(
-        run(world, plans, id, claimOrchestration, orchestrate, finishOrchestration),
-      );
+      {
+        world.start(run(world, plans, id, claimOrchestration, orchestrate, finishOrchestration));
+        return;
+      }
     case 'planner issue': {
       const issue = world.load(issues, id);
       yield;
@@ -54,16 +55,20 @@ export function* handle(world: World, { service, kind, id, facts }: Prompt): Tas
     case 'executor session':
       world.start(run(world, sessions, id, claimTurn, takeTurn, finishTurn));
       return yield* emptyOutbox(world, world.load(sessions, id));
-    case 'reviewer issue':
-      return world.start(run(world, issues, id, claimReview, review, finishReview));
+    case 'reviewer issue': {
+      world.start(run(world, issues, id, claimReview, review, finishReview));
+      return;
+    }
     case 'approval issue':
       world.change(issues, id, (issue) => {
         const operated = operateGate(issue, world.workspace);
         return operated.length > 0 ? operated : remindApprovers(issue, Infinity);
       });
       return;
-    case 'integrator issue':
-      return world.start(integrate(world, id));
+    case 'integrator issue': {
+      world.start(integrate(world, id));
+      return;
+    }
     default:
       if (service !== 'notifier') throw new Error(`the ${service} has no handler for a ${kind}`);
   }
@@ -92,14 +97,17 @@ function* run<State extends Stamp & RunHistory, Ending>(
   const claimed = world.change(aggregate, id, () => facts);
   const { live } = claimed;
   if (!live) return;
-  const record = (performed: Performance<Ending>): void =>
+  const record = (performed: Performance<Ending>): undefined =>
     void world.change(aggregate, id, (state) =>
       finish(state, world.workspace, { ...performed, run: live.id }),
     );
 
   yield;
   const performed = yield* perform(world, claimed);
-  if (world.habit === 'fail') return record({ ending: FAILED });
+  if (world.habit === 'fail') {
+    record({ ending: FAILED });
+    return;
+  }
   // Another replica takes the worker for lost, and its result comes late.
   if (world.habit === 'be interrupted' || world.dice.chance(8)) record({ ending: INTERRUPTED });
   do {

@@ -6,7 +6,8 @@ import { isTerminal } from '../issue/issue.js';
 import { planAggregate } from '../plan/plan.js';
 import { sessionAggregate } from '../session/session.js';
 import { Dice } from './dice.test-support.js';
-import { inspectCommit, inspectRest } from './guarantees.test-support.js';
+import { inspectCommit } from './guarantees.test-support.js';
+import { inspectRest } from './rest.test-support.js';
 import { handle } from './services.test-support.js';
 import {
   attendToInbox,
