@@ -56,6 +56,12 @@ test.each([
   expect(approvedAction(state, aWorkspace({ actions: [{ ...DEPLOY, ...edit }] }))).toBeUndefined();
 });
 
+test('a rejection points to a cancel, since a retry would ask for the same thing', () => {
+  const action = asked().rejectedBy('olga');
+  expect(action.told).toEqual([expect.stringContaining('Next: cadre issue cancel i-1')]);
+  expect(action.retried().gated().standing).toBe('blocked: rejected olga');
+});
+
 test('it starts once, and is done when it succeeds', () => {
   expect(intendAction(started().state, 'newer')).toEqual([]);
   expect(ended('succeeded').standing).toBe('done');

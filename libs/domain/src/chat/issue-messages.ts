@@ -70,7 +70,7 @@ export function issueMessages(issue: Issue, facts: readonly Fact[]): Message[] {
 }
 
 function newsOf(
-  { id, parent, generation }: Issue,
+  { id, parent, generation, action, reverts }: Issue,
   { status, waiting, note }: Plain<IssueMoved>,
 ): string | undefined {
   if (status === Status.DONE) return `is done. ${note}`.trim();
@@ -80,5 +80,5 @@ function newsOf(
     return undefined;
   const what = status === Status.BLOCKED ? 'is blocked' : 'needs a person';
   const whom = waiting.reason === Reason.APPROVAL ? `It waits for ${listed(waiting.on)}. ` : '';
-  return `${`${what} (${nameOf(Reason, waiting.reason)}). ${whom}${waiting.detail}`.trim()}\nNext: ${nextCommand(id, { status, waiting })}`;
+  return `${`${what} (${nameOf(Reason, waiting.reason)}). ${whom}${waiting.detail}`.trim()}\nNext: ${nextCommand(id, { status, waiting, action, reverts })}`;
 }

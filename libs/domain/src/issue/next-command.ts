@@ -1,11 +1,14 @@
 import { Reason } from '@cadre/contracts';
-import type { Standing } from './issue.js';
+import type { Issue, Standing } from './issue.js';
 
 /** What a parked issue waits on when its change cannot land, so that approving it again is no use. */
 export const A_FIX = 'a fix';
 
 /** The command that moves a waiting issue on, or that follows it while it moves by itself. */
-export function nextCommand(id: string, { waiting }: Standing): string {
+export function nextCommand(
+  id: string,
+  { waiting, action, reverts }: Standing & Partial<Pick<Issue, 'action' | 'reverts'>>,
+): string {
   if (!waiting) return '';
   const [first = ''] = waiting.on;
   switch (waiting.reason) {
@@ -25,6 +28,10 @@ export function nextCommand(id: string, { waiting }: Standing): string {
     case Reason.APPROVAL:
       return waiting.needsPerson ? `cadre approve ${id}` : `cadre issue wait ${id}`;
     case Reason.REJECTED:
+      // With no executor a retry yields the same change, and so meets the same rejection.
+      return action || reverts
+        ? `cadre issue cancel ${id}`
+        : `cadre issue retry ${id} --guidance "TEXT"`;
     case Reason.NEEDS_HELP:
       return `cadre issue retry ${id} --guidance "TEXT"`;
     case Reason.BUDGET:

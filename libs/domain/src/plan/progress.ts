@@ -8,7 +8,7 @@ import { decidePlanInTurn, type Child, type Plan } from './plan.js';
 import { restingPlace } from './resting-place.js';
 
 export function asChild(child: Issue): Child {
-  const { id, version, status, waiting, note, commit } = child;
+  const { id, version, status, waiting, note, commit, action } = child;
   return {
     issue: id,
     version,
@@ -16,6 +16,7 @@ export function asChild(child: Issue): Child {
     waiting: waiting && { ...waiting, detail: clip(waiting.detail, 500) },
     note: clip(note, 500),
     commit,
+    action,
     reports: reportsBeneath(child).slice(0, 10),
   };
 }
@@ -30,6 +31,7 @@ export function childrenOf(plan: Plan): Child[] {
         status: Status.TODO,
         note: '',
         commit: '',
+        action: '',
         reports: [],
       },
   );
