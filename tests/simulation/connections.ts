@@ -79,7 +79,7 @@ export function busOf(world: World, replica: Replica) {
     const service = method.parent.name.replace('Service', '').toLowerCase();
     const subject = `cadre.call.${method.parent.name}.${method.name}`;
     return world.ask(replica, service, ({ handlers }) =>
-      handlers.get(subject)!(create(method.input, request) as never),
+      handlers.get(subject)!(create(method.input, request)),
     );
   };
   return { connected: false, call, jetStream: { views: { kv } } } as unknown as Bus;

@@ -59,8 +59,10 @@ export class Guarantees extends LogAudit {
       if (!issue.intents.includes(commit)) this.broken(`${id} landed with no open intent`);
       const approved = (gate.required ?? ['nobody']).every((approver) =>
         gate.decisions.some(
-          ({ by, verdict, digest }) =>
-            by.endsWith(approver) && verdict === Verdict.APPROVE && digest === change?.digest,
+          ({ by, inPlaceOf, verdict, digest }) =>
+            (by.endsWith(approver) || inPlaceOf.includes(approver)) &&
+            verdict === Verdict.APPROVE &&
+            digest === change?.digest,
         ),
       );
       const same = (path: string) => filesOf(tree)[path] === filesOf(change!.tree)[path];

@@ -50,7 +50,12 @@ export class Replica {
     const snapshots = { get: async () => undefined, put: async () => undefined };
     this.log = new EventLog({ store: storeOf(world, this), snapshots, service, now: Date.now });
     const quiet = () => undefined;
-    const logger = { debug: quiet, info: quiet, warn: quiet, error: this.complain } as Logger;
+    const logger = {
+      debug: quiet,
+      info: quiet,
+      warn: quiet,
+      error: this.complain,
+    } as unknown as Logger;
     const parts: [unknown, unknown][] = [
       [Bus, bus],
       [Presence, this.presence],
@@ -71,7 +76,7 @@ export class Replica {
   }
 
   async prompt(kind: string, prompt: Prompt) {
-    await this.handlers.get(kind)?.(prompt as never);
+    await this.handlers.get(kind)?.(prompt);
   }
 
   async shutDown() {

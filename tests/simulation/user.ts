@@ -20,7 +20,7 @@ import {
   workspaceRef,
   type Issue,
 } from '@cadre/domain';
-import { callOf, type Call } from '@cadre/platform';
+import { callOf } from '@cadre/platform';
 import { filesOf, treeOf } from '@cadre/testing';
 import { newIssue } from './programs.js';
 import type { World } from './world.js';
@@ -89,17 +89,22 @@ export class User {
     return this.helped.size < this.helped.add(`${id} ${version}`).size;
   }
 
-  private help({ id, version, waiting, change, blockers }: Issue) {
+  private help({ id, version, waiting, change, blockers, reverts }: Issue) {
     if (!waiting?.needsPerson || !this.isNew(id, version)) return;
     const { dice } = this.world;
     const decision = { id, digest: change?.digest, reason: 'No.' };
+    // A revert that no longer fits has nobody to mend it.
+    if (reverts && dice.chance(0.3)) return void this.call(issues.cancelIssue, { id });
     switch (waiting.reason) {
       case Reason.APPROVAL:
         return void this.call(issues.approveIssue, decision);
       case Reason.HUMAN_REVIEW:
         return void this.call(dice.pick([issues.approveIssue, issues.rejectIssue]), decision);
       case Reason.REJECTED:
-        return void this.call(dice.pick([issues.approveIssue, issues.retryIssue]), decision);
+        return void this.call(
+          dice.pick([issues.approveIssue, issues.retryIssue, issues.cancelIssue]),
+          decision,
+        );
       case Reason.BACKLOG:
         return void this.call(issues.startIssue, { id });
       case Reason.QUESTION:
@@ -153,10 +158,9 @@ export class User {
     };
     const send = (): Promise<unknown> =>
       world
-        .ask(this, 'gateway', ({ wiring }) => {
-          const serve = wiring.method(method.localName) as (request: unknown, call: Call) => never;
-          return serve(request, { ...callOf(origin), origin } as Call);
-        })
+        .ask(this, 'gateway', ({ wiring }) =>
+          wiring.method(method.localName)(request, { ...callOf(origin), origin }),
+        )
         .catch((error) => {
           if (isOutage(error)) return send();
           world.trace?.(`${method.name} is refused: ${messageOf(error)}`);

@@ -1,7 +1,7 @@
 import 'reflect-metadata';
 import type { Provider, Type } from '@nestjs/common';
 
-export type Handler = (data: never) => Promise<unknown>;
+export type Handler = (...inputs: unknown[]) => Promise<unknown>;
 
 function metadata<Item>(key: string, target: object): Item[] {
   return Reflect.getMetadata(key, target) ?? [];
@@ -46,7 +46,7 @@ export class Wiring {
   async shutDown() {
     for (const type of this.classes) {
       if (this.instances.has(type) && 'onModuleDestroy' in type.prototype)
-        await this.method('onModuleDestroy', type)(undefined as never);
+        await this.method('onModuleDestroy', type)();
     }
   }
 

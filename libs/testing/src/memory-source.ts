@@ -12,7 +12,8 @@ export class MemorySource {
   private readonly commits = new Map<string, NewCommit>();
 
   constructor(readonly identity: string) {
-    this.tip = this.commit({ tree: treeOf({}), parent: '', author: '', message: identity });
+    this.tip = sha1(identity);
+    this.commits.set(this.tip, { tree: treeOf({}), parent: '', author: '', message: '' });
   }
 
   /** As in git, the same commit made in another second has another id. */
