@@ -47,7 +47,7 @@ export class Filing {
       await this.log.load(issueAggregate, { workspace: name, id });
     }
     const workload = await this.workloads.forChoosing(draft, workspace);
-    const filing = { ...BY_A_PERSON, draft, reporter: call.actor, requester: call.user };
+    const filing = { ...BY_A_PERSON, draft, reporter: call.actor, requesters: [call.user] };
     const { id } = await this.log.begin(
       issueAggregate,
       { workspace: name, prefix: ISSUE_PREFIX },

@@ -1,5 +1,6 @@
 import { Verdict } from '@cadre/contracts';
 import { describe, expect, test } from 'vitest';
+import { reconcileIssue } from '../audit/restore.js';
 import { issueAggregate } from '../issue/aggregate.js';
 import { BY_A_PERSON } from '../issue/filing.js';
 import { IssueStory } from '../issue/issue-story.test-support.js';
@@ -18,7 +19,7 @@ function asked(approvers = ['olga']) {
     ...BY_A_PERSON,
     draft: aDraft({ approvers }),
     reporter: 'member:deployer',
-    requester: 'dana',
+    requesters: ['dana'],
     action: 'deploy',
   };
   return new IssueStory(issueAggregate, 'i-1', workspace)
@@ -38,6 +39,14 @@ test('it waits for its own approvers, who see the command and its secrets', () =
   expect(action.state.change?.summary).toMatch(/\.\/deploy\.sh[^]*DEPLOY_KEY/);
   expect(intendAction(action.state, 'tip')).toEqual([]);
   expect(intendAction(action.rejectedBy('olga').state, 'tip')).toEqual([]);
+});
+
+test('after a restore it waits for a person, since it may have run', () => {
+  const action = asked()
+    .approvedBy('olga')
+    .when((issue) => reconcileIssue(issue, undefined));
+  expect(action.standing).toBe('in_review: question');
+  expect(intendAction(action.state, 'tip')).toEqual([]);
 });
 
 test('the member who asks cannot approve it, and no mention starts a run on it', () => {

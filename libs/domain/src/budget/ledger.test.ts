@@ -1,7 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Story } from '../scenario.test-support.js';
-import { isExhausted, ledgerAggregate, passedCap, reserve, settle, type Ledger } from './ledger.js';
+import {
+  draw,
+  isExhausted,
+  ledgerAggregate,
+  passedCap,
+  reserve,
+  settle,
+  type Ledger,
+} from './ledger.js';
 
 class Account extends Story<Ledger> {
   reserves(run: string, usd: number, cap = 20) {
@@ -26,6 +34,12 @@ test.each([
 test('a run reserves and settles once, and what it did not spend is free again', () => {
   const ledger = account().reserves('a', 10).reserves('a', 10).settles('a', 3).settles('a', 3);
   expect(ledger.state).toMatchObject({ spent: 3, reserved: [] });
+});
+
+test('a run whose worker is lost is charged what it had drawn', () => {
+  const ledger = account().reserves('a', 10);
+  for (const usd of [4, 2]) ledger.when((state) => draw(state, 'a', usd));
+  expect(ledger.settles('a', 0).state).toMatchObject({ spent: 4, reserved: [] });
 });
 
 test('the last run gets what is left, and then the budget is exhausted', () => {

@@ -5,9 +5,10 @@ import type { Draft, Issue } from '../issue/issue.js';
 import type { Plan } from '../plan/plan.js';
 import { distinct } from '../text.js';
 import { sourceNamed, type Workspace } from '../workspace/workspace.js';
+import type { Brief } from './delegation.js';
 
 export function anchorOfIssue(issue: Issue, workspace: Workspace): Plain<Anchor> {
-  const { id, chat, plan, parent, requester, generation, draft } = issue;
+  const { id, chat, plan, parent, requesters, generation, draft } = issue;
   const localOnly = sourceNamed(workspace, draft.source)?.localOnly ?? false;
   return {
     chat,
@@ -15,7 +16,7 @@ export function anchorOfIssue(issue: Issue, workspace: Workspace): Plain<Anchor>
     parent: parent || id,
     issue: id,
     source: draft.source,
-    requester,
+    requesters,
     approvers: draft.approvers,
     generation,
     localOnly,
@@ -30,26 +31,31 @@ export function anchorOfPlan({ id, chat, requester }: Plan, { config }: Workspac
     parent: id,
     issue: '',
     source: '',
-    requester,
+    requesters: [requester],
     approvers: [],
     generation: 0,
     localOnly,
   };
 }
 
+/** For work that serves several briefs: the first one's anchor, with the approvers and requesters of them all. */
+export function jointAnchor(first: Plain<Anchor>, briefs: readonly Brief[]): Plain<Anchor> {
+  const anchors = briefs.flatMap(({ anchor }) => anchor ?? []);
+  return {
+    ...first,
+    approvers: distinct(anchors.flatMap(({ approvers }) => approvers)),
+    requesters: distinct(anchors.flatMap(({ requesters }) => requesters)),
+  };
+}
+
 /** A member starts no top-level work: what it files goes under its anchor, and inherits the approvers there. */
-export function filingUnder(
-  anchor: Plain<Anchor>,
-  member: string,
-  draft: Draft,
-  inherited = anchor.approvers,
-): Filing {
-  const { chat, plan, parent, requester, generation } = anchor;
+export function filingUnder(anchor: Plain<Anchor>, member: string, draft: Draft): Filing {
+  const { chat, plan, parent, requesters, generation } = anchor;
   return {
     ...BY_A_PERSON,
-    draft: { ...draft, approvers: distinct([...draft.approvers, ...inherited]) },
+    draft: { ...draft, approvers: distinct([...draft.approvers, ...anchor.approvers]) },
     reporter: asMember(member),
-    requester,
+    requesters,
     chat,
     plan,
     parent,

@@ -65,7 +65,7 @@ export function hasApproved(text: string, decisions: readonly Plain<Decision>[])
 export function cannotDecide(text: string, issue: Issue, { config }: Workspace): boolean {
   const approver = parseApprover(text);
   if (approver.kind === 'user')
-    return !config.requesterMayApprove && approver.name === issue.requester;
+    return !config.requesterMayApprove && issue.requesters.includes(approver.name);
   return (
     approver.kind === 'member' &&
     [...issue.executors, ...issue.gate.abstained].includes(approver.id)

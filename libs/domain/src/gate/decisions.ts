@@ -83,8 +83,8 @@ export function decide(
   });
 }
 
-function isBarred(issue: Pick<Issue, 'requester'>, { config }: Workspace, caller: Caller): boolean {
-  return !config.requesterMayApprove && caller.user === issue.requester;
+function isBarred(issue: Issue, { config }: Workspace, caller: Caller): boolean {
+  return !config.requesterMayApprove && issue.requesters.includes(caller.user);
 }
 
 /** The caller's decision at the gate. None if they speak for no required approver. */

@@ -32,13 +32,13 @@ function evolveWork(issue: Issue, fact: Fact): Issue {
   const { case: type, value } = fact;
   switch (type) {
     case 'issueFiled': {
-      const { draft = EMPTY_DRAFT, reporter, requester, chat, plan, parent, repository } = value;
+      const { draft = EMPTY_DRAFT, reporter, requesters, chat, plan, parent, repository } = value;
       const { reverts, action, shares, serves, generation } = value;
       return {
         ...issue,
         draft,
         reporter,
-        requester,
+        requesters,
         chat,
         plan,
         parent,

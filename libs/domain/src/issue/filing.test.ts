@@ -50,7 +50,7 @@ test('it has a reporter and an assignee, and is filed once', () => {
   expect(
     fileIssue(
       state,
-      { ...BY_A_PERSON, draft: aDraft(), reporter: 'user:olga', requester: 'olga' },
+      { ...BY_A_PERSON, draft: aDraft(), reporter: 'user:olga', requesters: ['olga'] },
       workspace,
       {},
     ),

@@ -55,7 +55,7 @@ export function anIssue(
     ...BY_A_PERSON,
     draft: settleDraft(aDraft(draft), story.workspace),
     reporter: 'user:dana',
-    requester: 'dana',
+    requesters: ['dana'],
     chat: 'c-1',
     ...origin,
   };

@@ -37,7 +37,7 @@ export interface Issue extends Stamp, Standing, RunHistory {
   readonly draft: Draft;
   readonly filedAt: number;
   readonly reporter: string;
-  readonly requester: string;
+  readonly requesters: string[];
   readonly chat: string;
   readonly plan: string;
   /** Its epic, or the issue under which a member filed it. */
@@ -135,7 +135,7 @@ export function unfiledIssue(stamp: Stamp): Issue {
     draft: EMPTY_DRAFT,
     filedAt: stamp.updatedAt,
     reporter: '',
-    requester: '',
+    requesters: [],
     chat: '',
     plan: '',
     parent: '',

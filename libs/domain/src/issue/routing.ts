@@ -1,5 +1,6 @@
 import { nameOf, Reason, SourceRole, Status, type Fact } from '@cadre/contracts';
 import { chooseAssignee, staffing } from '../team/index.js';
+import { distinct } from '../text.js';
 import { sourceNamed, type Workspace } from '../workspace/workspace.js';
 import { decideInTurn } from './evolve.js';
 import { isTerminal, waitsFor, type Issue } from './issue.js';
@@ -42,7 +43,7 @@ export function waitsOnBlockers(issue: Issue): boolean {
 /** Only `done` releases a dependant. A failed blocker blocks it, and a retried one takes it back. */
 export function followBlockers(
   issue: Issue,
-  blockers: readonly Pick<Issue, 'id' | 'status'>[],
+  blockers: readonly Pick<Issue, 'id' | 'status' | 'waiting'>[],
 ): Fact[] {
   if (!waitsOnBlockers(issue)) return [];
   const open = blockers.filter(({ id }) => issue.blockers.includes(id));
@@ -54,13 +55,16 @@ export function followBlockers(
   const done = open.filter(({ status }) => status === Status.DONE);
   const failed = open.filter((blocker) => isTerminal(blocker) && blocker.status !== Status.DONE);
   const detail = `It depends on ${failed.map(({ id, status }) => `${id}, which is ${nameOf(Status, status)}`).join(', and on ')}.`;
+  // What failed at the start of a chain comes first, since that is what a person can retry.
+  const roots = failed.flatMap((blocker) =>
+    waitsFor(blocker, Reason.BLOCKER_FAILED) ? (blocker.waiting?.on.slice(0, 1) ?? []) : [],
+  );
+  const on = distinct([...roots, ...failed.map(({ id }) => id)]);
   return decideInTurn(
     issue,
     done.map(({ id }) => ({ case: 'blockerCleared', value: { issue: id, dropped: false } })),
     (next) =>
-      failed.length > 0
-        ? wait(next, Reason.BLOCKER_FAILED, { on: failed.map(({ id }) => id), detail })
-        : enqueue(next),
+      failed.length > 0 ? wait(next, Reason.BLOCKER_FAILED, { on, detail }) : enqueue(next),
   );
 }
 

@@ -102,7 +102,7 @@ export function fileRevert(
     ...BY_A_PERSON,
     draft,
     reporter: asUser(caller.user),
-    requester: '',
+    requesters: [],
     chat: landed.chat,
     reverts: landed.id,
   };

@@ -138,7 +138,7 @@ describe('a valid plan', () => {
     ]);
     expect(filingsOf(state)[0]?.filing).toMatchObject({
       reporter: 'member:ceo',
-      requester: 'dana',
+      requesters: ['dana'],
       chat: 'c-1',
       parent: 'e-1',
     });
@@ -197,7 +197,7 @@ test.each([
       ...BY_A_PERSON,
       draft: aDraft(),
       reporter: 'member:backend',
-      requester: 'dana',
+      requesters: ['dana'],
     };
     expect(heldForPlan(filing, state, workspace).draft.backlog).toBe(held);
     expect(heldForPlan({ ...filing, shares: 'i-1' }, state, workspace).draft.backlog).toBe(false);

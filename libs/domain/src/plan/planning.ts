@@ -84,7 +84,7 @@ export function filingsOf(plan: Plan): { id: string; filing: Filing }[] {
   const origin = {
     ...BY_A_PERSON,
     reporter: asMember(plan.orchestrator),
-    requester: plan.requester,
+    requesters: [plan.requester],
     chat: plan.chat,
     plan: plan.id,
     parent: epicOf(plan),

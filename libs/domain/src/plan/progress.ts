@@ -56,10 +56,7 @@ function movesByItself(plan: Plan, children: readonly Child[]): boolean {
     // The router is about to follow a blocker that has ended, or that was retried.
     if (waitsFor(child, Reason.DEPENDENCY)) return blockers.some(isTerminal);
     if (waitsFor(child, Reason.BLOCKER_FAILED))
-      return (
-        blockers.length === child.waiting?.on.length &&
-        blockers.every((blocker) => !isTerminal(blocker) || blocker.status === Status.DONE)
-      );
+      return blockers.some((blocker) => !isTerminal(blocker) || blocker.status === Status.DONE);
     // What a delegate has filed is among the children, and may be what waits for a person.
     if (waitsFor(child, Reason.DELEGATE))
       return !children.some(

@@ -21,7 +21,7 @@ describe('issues that serve briefs', () => {
     expect(errands.map(({ filing }) => filing)).toMatchObject([
       {
         reporter: 'member:deployer',
-        requester: 'dana',
+        requesters: ['dana'],
         plan: 'e-1',
         parent: 'e-1',
         serves: ['a', 'b'],

@@ -1,5 +1,5 @@
 import type { Anchor, Errand, Plain } from '@cadre/contracts';
-import { filingUnder, tooDeepToFile } from '../delegation/anchor.js';
+import { filingUnder, jointAnchor, tooDeepToFile } from '../delegation/anchor.js';
 import type { Refused } from '../delegation/delegation.js';
 import { derivedId } from '../delegation/send-briefs.js';
 import { EMPTY_DRAFT, type Draft } from '../issue/issue.js';
@@ -71,12 +71,10 @@ export function planIssues(
       if (!anchor) throw new Refusal('invalid', `"${draft.title}" is for no brief that you hold`);
       const tooDeep = tooDeepToFile(anchor, workspace);
       if (tooDeep) throw new Refusal('over_limit', tooDeep);
-      const filing = filingUnder(
-        anchor,
-        run.member,
-        { ...draft, blockedBy: draft.blockedBy.map(idOf) },
-        served.flatMap((brief) => brief.anchor?.approvers ?? []),
-      );
+      const filing = filingUnder(jointAnchor(anchor, served), run.member, {
+        ...draft,
+        blockedBy: draft.blockedBy.map(idOf),
+      });
       return {
         id: idOf(draft.key),
         filing: { ...filing, repository: '', serves: served.map(({ id }) => id) },
@@ -122,7 +120,7 @@ export function askForAction(
     body: clip(body, 50_000),
     source: action.source,
   };
-  const filing = filingUnder(anchor, run.member, draft, action.approvers);
+  const filing = filingUnder({ ...anchor, approvers: action.approvers }, run.member, draft);
   return {
     id: derivedId(ISSUE_PREFIX, run, 0),
     filing: {

@@ -1,4 +1,5 @@
 import { RunKind, RunOutcome, type Fact } from '@cadre/contracts';
+import { jointAnchor } from '../delegation/anchor.js';
 import { MAX_DELEGATIONS, type Refused } from '../delegation/delegation.js';
 import { sendBriefs, type Delegated } from '../delegation/send-briefs.js';
 import { runtimeFor } from '../runs/choose-runtime.js';
@@ -130,14 +131,13 @@ function act(
       `${session.member} has passed this on ${MAX_DELEGATIONS} times and needs help. ${turn.summary}`,
     );
 
+  const joint = jointAnchor(
+    first.brief.anchor,
+    meant.map(({ brief }) => brief),
+  );
   switch (turn.kind) {
     case 'delegated': {
-      const approvers = [...new Set(meant.flatMap(({ brief }) => brief.anchor?.approvers ?? []))];
-      const anchor = {
-        ...first.brief.anchor,
-        approvers,
-        localOnly: isLocalOnly([...meant, ...batchOf(session)]),
-      };
+      const anchor = { ...joint, localOnly: isLocalOnly([...meant, ...batchOf(session)]) };
       const sender = {
         id: session.id,
         run,
@@ -149,7 +149,7 @@ function act(
       return [sent, defer(meant, sent.value.refusals)];
     }
     case 'action': {
-      const asked = askForAction(workspace, run, first.brief.anchor, meant, turn);
+      const asked = askForAction(workspace, run, joint, meant, turn);
       return 'code' in asked
         ? [defer(meant, [asked])]
         : [{ case: 'errandsPlanned', value: { errands: [asked] } }, defer(meant)];

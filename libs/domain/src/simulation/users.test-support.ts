@@ -159,7 +159,7 @@ function file(world: World, { user }: Caller, blocker: Issue | undefined): void 
       { ...asked, blockedBy: blocker ? [blocker.id] : [] },
       world.workspace,
     );
-    const filing = { ...BY_A_PERSON, draft, reporter: asUser(user), requester: user };
+    const filing = { ...BY_A_PERSON, draft, reporter: asUser(user), requesters: [user] };
     world.change(issues, `i-own${world.commits.length}`, (issue) =>
       fileIssue(issue, filing, world.workspace, {}),
     );
