@@ -158,7 +158,7 @@ export class Ordeal {
       const line = `${new Date().toISOString()} ${this.done()} done; ${Object.values(fault).join(' ')}`;
       deployment.note(line);
       trial.progress?.(line);
-      const counts = this.done() < this.wanted();
+      const counts = this.done() < begun();
       const over = inflict(fault, deployment, dice).then((hit) => {
         if (hit && counts) struck[fault.kind] = (struck[fault.kind] ?? 0) + 1;
       });

@@ -16,5 +16,9 @@ test('real processes lose and repeat nothing when they are killed, frozen and cu
     ],
   });
   onTestFinished(() => ordeal.stop());
-  expect(await ordeal.run()).toMatchObject({ findings: [], done: 20 });
+  expect(await ordeal.run()).toMatchObject({
+    findings: [],
+    done: 20,
+    struck: { 'freeze a service': 1 },
+  });
 }, 900_000);

@@ -60,12 +60,13 @@ export async function simulate(seed: number, { trace, sabotage }: Options = {}) 
   };
 }
 
-/** A remote may refuse a push. Those that it takes are checked at once. */
+/** A push may be refused, or come second. Every push is checked at once. */
 function watchPushes(world: World) {
   for (const source of Object.values(world.sources)) {
     const publish = source.publish.bind(source);
     source.publish = (oldTip, newTip) => {
       if (world.strikes('refused push', 3)) return { kind: 'refused', reason: 'No.', files: [] };
+      if (world.strikes('rival push', 3)) world.commitOnTheSide(source);
       const before = source.history();
       const result = publish(oldTip, newTip);
       world.guarantees.pushed(source, before);

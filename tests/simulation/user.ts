@@ -21,7 +21,6 @@ import {
   type Issue,
 } from '@cadre/domain';
 import { callOf } from '@cadre/platform';
-import { filesOf, treeOf } from '@cadre/testing';
 import { newIssue } from './programs.js';
 import type { World } from './world.js';
 
@@ -132,16 +131,7 @@ export class User {
       () => this.call(issues.commentOnIssue, { id, text: dice.pick(['@reviewer', '@frontend']) }),
       () => this.call(issues.undoIssue, { id }),
       () => this.call(setPaused, { paused: true }),
-      () => {
-        const parent = sources.api.tip;
-        const files = { ...filesOf(sources.api.read(parent).tree), 'shared.txt': dice.hex(8) };
-        sources.api.tip = sources.api.commit({
-          tree: treeOf(files),
-          parent,
-          author: '',
-          message: '',
-        });
-      },
+      () => this.world.commitOnTheSide(sources.api),
     ])();
   }
 

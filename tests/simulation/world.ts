@@ -1,6 +1,14 @@
 import type { Commit } from '@cadre/contracts';
 import type { ServiceName } from '@cadre/domain';
-import { Dice, MemoryLog, MemorySource, Scheduler, type Owner } from '@cadre/testing';
+import {
+  Dice,
+  filesOf,
+  MemoryLog,
+  MemorySource,
+  Scheduler,
+  treeOf,
+  type Owner,
+} from '@cadre/testing';
 import { ErrorCode, NatsError } from 'nats';
 import { Deliveries } from './deliveries.js';
 import { Guarantees } from './guarantees.js';
@@ -106,6 +114,13 @@ export class World {
     this.guarantees.committed(writer, commit);
     this.deliveries.announce(commit);
     return stored;
+  }
+
+  /** Somebody outside Cadre moves the branch. */
+  commitOnTheSide(source: MemorySource) {
+    const parent = source.tip;
+    const tree = treeOf({ ...filesOf(source.read(parent).tree), 'shared.txt': this.dice.hex(8) });
+    source.tip = source.commit({ tree, parent, author: '', message: '' });
   }
 
   endanger(replica: Replica, weight: number) {

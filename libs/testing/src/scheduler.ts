@@ -9,6 +9,8 @@ export interface Owner {
   frozenUntil: number;
 }
 
+type Property = [home: object, name: string, value: unknown];
+
 interface Task {
   readonly at: number;
   readonly owner: Owner | undefined;
@@ -35,7 +37,11 @@ export class Scheduler {
   }
 
   async runWhile(condition: () => boolean): Promise<void> {
-    using _ = this.takeOverGlobals();
+    const originals = replace(this.virtualGlobals());
+    await this.run(condition).finally(() => replace(originals));
+  }
+
+  private async run(condition: () => boolean): Promise<void> {
     for (let task; condition() && (task = this.tasks.pop());) {
       const { at, owner, action } = task;
       if (!action || owner?.dead) continue;
@@ -85,10 +91,10 @@ export class Scheduler {
   }
 
   /** Libraries read the clock too, so it is replaced where they all find it. */
-  private takeOverGlobals(): Disposable {
+  private virtualGlobals(): Property[] {
     const clear = (timer?: VirtualTimer): void => timer?.close();
     const clock = (): number => Math.floor(this.now);
-    const replacements: [object, string, unknown][] = [
+    return [
       [globalThis, 'setTimeout', (run: () => void, ms = 0) => this.timer(run, ms, false)],
       [globalThis, 'setInterval', (run: () => void, ms: number) => this.timer(run, ms, true)],
       [globalThis, 'clearTimeout', clear],
@@ -104,8 +110,6 @@ export class Scheduler {
           this.sleep(ms, value, options?.signal),
       ],
     ];
-    const originals = replace(replacements);
-    return { [Symbol.dispose]: () => void replace(originals) };
   }
 }
 
@@ -116,8 +120,8 @@ interface VirtualTimer {
 }
 
 /** Gives what was there before. */
-function replace(properties: [object, string, unknown][]): [object, string, unknown][] {
-  const before = properties.map(([home, name, value]): [object, string, unknown] => {
+function replace(properties: Property[]): Property[] {
+  const before = properties.map(([home, name, value]): Property => {
     const original: unknown = Reflect.get(home, name);
     Reflect.set(home, name, value);
     return [home, name, original];

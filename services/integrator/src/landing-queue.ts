@@ -103,11 +103,10 @@ export class LandingQueue {
     } catch (error) {
       signal.throwIfAborted();
       if (isBusOutage(error)) throw error;
-      // An issue with an open intent may have landed, so it stays until the source can say.
-      const issues = await stillWaiting();
-      for (const issue of issues.filter(({ intents }) => intents.length === 0)) {
+      for (const issue of await stillWaiting()) {
         await record.finish(issue, {
-          kind: 'source_broken',
+          // An issue with an open intent may have landed, so it stays until the source can say.
+          kind: issue.intents.length > 0 ? 'unconfirmed' : 'source_broken',
           cause: `It could not be landed in ${issue.draft.source}: ${messageOf(error)}`,
         });
       }

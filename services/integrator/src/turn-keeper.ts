@@ -46,7 +46,7 @@ export class TurnKeeper implements OnModuleDestroy {
     const signal = AbortSignal.any([this.stopping.signal, this.presence.signal]);
     const ref = repositoryRef(identity);
     const { worker } = this.presence;
-    for (; ; await sleep(POLL_MS)) {
+    for (;;) {
       signal.throwIfAborted();
       const { lander = '' } = (await this.log.find(repositoryAggregate, ref)) ?? {};
       const lost = lander !== '' && !(await this.presence.isAlive(lander)) ? lander : '';
@@ -54,6 +54,7 @@ export class TurnKeeper implements OnModuleDestroy {
         takeTurn(current, worker, lost),
       );
       if (turn.lander === worker) break;
+      await sleep(POLL_MS);
     }
     try {
       await work(signal);

@@ -26,6 +26,8 @@ export function normaliseWritePath(glob: string): string {
   const names = text.split('/').filter((name) => name !== '' && name !== '.');
   if (names.length === 0 || (text.endsWith('/') && names.at(-1) !== '**')) names.push('**');
   const normal = names.join('/');
+  // With a leading `./` gone, what stood behind it must pass too.
+  if (normal !== glob) return normaliseWritePath(normal);
   // Refuses too many alternatives now, so that matching never has to.
   patternsOf(normal);
   return normal;
