@@ -25,7 +25,7 @@ export async function* readWhole(
   scope: Scope,
   last: number,
 ): AsyncGenerator<StoredCommit[]> {
-  for (let [position, reads] = [0, 0]; ; await sleep(PATIENCE.pauseMs)) {
+  for (let [position, reads] = [0, 0]; ;) {
     for await (const batch of readThrough(store, scope, position, last)) {
       position = batch.at(-1)?.position ?? position;
       yield batch;
@@ -33,5 +33,6 @@ export async function* readWhole(
     if (position >= last) return;
     if (++reads > PATIENCE.reads)
       throw new Refusal('unavailable', 'a replica of the log is far behind');
+    await sleep(PATIENCE.pauseMs);
   }
 }

@@ -101,8 +101,10 @@ export class Verifier {
   }
 
   private check(checkpoint: Checkpoint, marks: string, workspace: string, position: number): void {
-    if (checkpoint.workspace !== workspace || !isSigned(checkpoint))
-      return this.blame(this.records, position, "its checkpoint's signature is not valid");
+    if (checkpoint.workspace !== workspace || !isSigned(checkpoint)) {
+      this.blame(this.records, position, "its checkpoint's signature is not valid");
+      return;
+    }
     const before = this.last?.commits ?? 0;
     const covered = this.open.slice(0, checkpoint.commits - before);
     if (digestOf(this.last?.digest ?? '', covered) !== checkpoint.digest) {

@@ -42,7 +42,7 @@ export const replayView: View<Replay> = {
     if (id === '') return issues.map(issueJson);
     const issue = issues.find((each) => each.id === id);
     return {
-      ...(issue ? (issueJson(issue) as object) : { id }),
+      ...(issue ? issueJson(issue) : { id }),
       history: steps.map(({ position, commit }) => ({
         position,
         commit: toJson(CommitSchema, commit),

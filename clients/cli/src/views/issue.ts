@@ -23,7 +23,7 @@ import { changeText, checkText, reviewText, riskText, usageText } from './change
 import { messageJson } from './message-json.js';
 import { actorJson, reasonText, statusText, who } from './waiting.js';
 
-export function issueJson(issue: Issue): unknown {
+export function issueJson(issue: Issue): object {
   return {
     ...messageJson(IssueSchema, issue, ['parent', 'commit']),
     ...actorJson('reporter', issue.reporter),

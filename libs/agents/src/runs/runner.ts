@@ -57,7 +57,10 @@ export class Runner {
       log.change(aggregate, prompt, prompt, ({ version }) =>
         version === seen.version ? facts : [],
       );
-    if (!run) return void (await claim());
+    if (!run) {
+      await claim();
+      return;
+    }
     if (pauseOf(workspace, run.runtime, log.now())) return;
 
     const correlation = aggregate.correlation?.(preview) ?? preview.id;
