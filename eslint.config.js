@@ -11,7 +11,7 @@ function boundaries(allow) {
     { sourceTag: 'type:contracts', onlyDependOnLibsWithTags: [] },
     { sourceTag: 'type:domain', onlyDependOnLibsWithTags: ['type:contracts'] },
     { sourceTag: 'type:lib', onlyDependOnLibsWithTags: libraries },
-    { sourceTag: 'type:testing', onlyDependOnLibsWithTags: libraries },
+    { sourceTag: 'type:testing', onlyDependOnLibsWithTags: [...libraries, 'type:testing'] },
     { sourceTag: 'type:service', onlyDependOnLibsWithTags: libraries },
     { sourceTag: 'type:cli', onlyDependOnLibsWithTags: [...libraries, 'type:service'] },
     { sourceTag: 'type:tests', onlyDependOnLibsWithTags: ['*'] },

@@ -3,6 +3,8 @@ import type { SqlEntityManager } from '@mikro-orm/libsql';
 /** Where the rows are kept. */
 export interface Database {
   readonly em: SqlEntityManager;
+  /** Whether a query has to wait while another statement runs. */
+  readonly takesTurns: boolean;
   /** Statements that begin every transaction that writes. */
   readonly beforeWriting: readonly string[];
   /** How a person makes it start from nothing. */

@@ -92,25 +92,26 @@ export class Generations {
         .whereRaw(`"generation" > ${GENERATION_IN_USE}`)
         .delete();
       if (found === 0) return;
-      for (const { meta } of ROW_ENTITIES)
-        await transaction(this.database.em.getMetadata().get(meta.className).tableName)
-          .where({ generation })
-          .delete();
+      for (const table of this.tables) await transaction(table).where({ generation }).delete();
     });
   }
 
-  /** Deletes the rows of retired generations, a few at a time so that queries get their turn. */
+  /** Deletes the rows of retired generations: a few at a time, where queries would have to wait. */
   async sweep(): Promise<void> {
-    const { em } = this.database;
-    for (const { meta } of ROW_ENTITIES) {
-      const { tableName, primaryKeys } = em.getMetadata().get(meta.className);
-      const key = primaryKeys.map((column) => `"${column}"`).join();
-      const some = `delete from "${tableName}" where (${key}) in (
-        select ${key} from "${tableName}" where "generation" < ${GENERATION_IN_USE}
-        limit ${SWEPT_AT_ONCE})`;
-      while ((await em.execute<{ affectedRows: number }>(some, [], 'run')).affectedRows > 0)
+    const { em, takesTurns } = this.database;
+    for (const table of this.tables) {
+      const retired = `from "${table}" where "generation" < ${GENERATION_IN_USE}`;
+      const statement = takesTurns
+        ? `delete from "${table}" where rowid in (select rowid ${retired} limit ${SWEPT_AT_ONCE})`
+        : `delete ${retired}`;
+      while ((await em.execute<{ affectedRows: number }>(statement, [], 'run')).affectedRows > 0)
         await yieldToOthers();
     }
+  }
+
+  private get tables(): string[] {
+    const metadata = this.database.em.getMetadata();
+    return ROW_ENTITIES.map(({ meta }) => metadata.get(meta.className).tableName);
   }
 
   private write<Result>(work: (transaction: Knex.Transaction) => Promise<Result>): Promise<Result> {

@@ -56,7 +56,7 @@ function scene(kind: string) {
   async function replica() {
     const database = await openDatabase(settings);
     const stopping = new AbortController();
-    let running: Promise<void> | undefined;
+    let running = Promise.resolve();
     const stop = async () => {
       stopping.abort();
       await running;

@@ -15,6 +15,7 @@ export async function openSqlite(dir: string): Promise<Database> {
   await orm.schema.updateSchema();
   return {
     em: orm.em,
+    takesTurns: true,
     beforeWriting: [],
     howToEmpty: `delete ${join(dir, 'read-model-*')}`,
     close: () => orm.close(),

@@ -81,7 +81,11 @@ export class Connection {
 
   /** The next events of `$all`, with the one at `from`. None if no event can be there. */
   async readAll(from: Position | undefined): Promise<Page<AllStreamRecordedEvent>> {
-    const options = { ...this.options, fromPosition: from ?? START, maxCount: PAGE_EVENTS };
+    const options = {
+      ...this.options,
+      fromPosition: from ?? START,
+      maxCount: PAGE_EVENTS,
+    } as const;
     try {
       return await pageOf(this.client.readAll(options, { signal: AbortSignal.timeout(READ_MS) }));
     } catch (error) {

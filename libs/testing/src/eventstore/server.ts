@@ -40,11 +40,20 @@ export class EventStoreStandIn {
   async moveLeader(): Promise<void> {
     const server = new Server({ 'grpc.max_receive_message_length': 17 * 1024 * 1024 });
     server.addService(service.StreamsService, {
-      append: (call: Append, reply: sendUnaryData<streams.AppendResp>) =>
-        void this.append(server, call, reply).catch((error: unknown) =>
-          reply(wire.failure(status.UNKNOWN, messageOf(error))),
-        ),
-      read: (call: Read) => this.read(server, call),
+      append: (call: Append, reply: sendUnaryData<streams.AppendResp>) => {
+        this.append(server, call).then(
+          (answer) => ('code' in answer ? reply(answer) : reply(null, answer)),
+          (error: unknown) => reply(wire.failure(status.UNKNOWN, messageOf(error))),
+        );
+      },
+      read: (call: Read) => {
+        const answer = this.read(server, call);
+        if ('code' in answer) call.emit('error', answer);
+        else {
+          for (const response of answer) call.write(response);
+          call.end();
+        }
+      },
     });
     server.addService(features.ServerFeaturesService, {
       getSupportedMethods: (_: unknown, reply: sendUnaryData<unknown>) =>
@@ -59,47 +68,40 @@ export class EventStoreStandIn {
     for (const { server } of this.nodes) server.forceShutdown();
   }
 
-  private async append(
-    node: Server,
-    call: Append,
-    reply: sendUnaryData<streams.AppendResp>,
-  ): Promise<void> {
+  private async append(node: Server, call: Append): Promise<streams.AppendResp | StatusObject> {
     const requests: streams.AppendReq[] = [];
     await new Promise((resolve) =>
       call.on('data', (request: streams.AppendReq) => requests.push(request)).on('end', resolve),
     );
     const options = requests.shift()?.getOptions();
-    if (!options?.hasRevision() && !options?.hasNoStream()) return reply(unsupported());
+    if (!options?.hasRevision() && !options?.hasNoStream()) return unsupported();
     const proposed = requests.map(wire.proposedIn);
     const refused = this.tooLarge(proposed) ?? this.notHandled(node, call.metadata);
-    if (refused) return reply(refused);
+    if (refused) return refused;
 
     const stream = wire.streamName(options.getStreamIdentifier());
     const expected = options.hasNoStream() ? -1 : Number(options.getRevision());
     const last = this.log.append(stream, expected, proposed);
-    if (!last) return reply(null, wire.wrongVersion(expected, this.log.stream(stream).length - 1));
-    if (this.afterAppend()) return reply(wire.failure(status.ABORTED, 'Operation timed out'));
-    reply(null, wire.appended(last));
+    if (!last) return wire.wrongVersion(expected, this.log.stream(stream).length - 1);
+    if (this.afterAppend()) return wire.failure(status.ABORTED, 'Operation timed out');
+    return wire.appended(last);
   }
 
-  private read(node: Server, call: Read): void {
-    const fail = (failure: StatusObject): void => void call.emit('error', failure);
+  private read(node: Server, call: Read): streams.ReadResp[] | StatusObject {
     const options = call.request.getOptions();
     const isBackwards = Boolean(options?.getReadDirection());
-    if (!options?.hasCount() || !options.hasNoFilter() || isBackwards) return fail(unsupported());
+    if (!options?.hasCount() || !options.hasNoFilter() || isBackwards) return unsupported();
     const refused = this.notHandled(node, call.metadata);
-    if (refused) return fail(refused);
+    if (refused) return refused;
 
     const ofStream = options.getStream();
     const name = wire.streamName(ofStream?.getStreamIdentifier());
-    if (ofStream && this.log.stream(name).length === 0) call.write(wire.streamNotFound(name));
+    if (ofStream && this.log.stream(name).length === 0) return [wire.streamNotFound(name)];
     const events = ofStream
       ? this.log.stream(name).slice(Number(ofStream.getRevision()))
       : this.log.from(Number(options.getAll()?.getPosition()?.getCommitPosition() ?? 0));
-    if (!events) return fail(wire.failure(status.INVALID_ARGUMENT, 'invalid position'));
-    for (const event of events.slice(0, Number(options.getCount())))
-      call.write(wire.eventRead(event));
-    call.end();
+    if (!events) return wire.failure(status.INVALID_ARGUMENT, 'invalid position');
+    return events.slice(0, Number(options.getCount())).map(wire.eventRead);
   }
 
   private tooLarge(proposed: readonly Proposed[]): StatusObject | undefined {
