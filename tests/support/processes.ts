@@ -13,6 +13,7 @@ export async function serve(
   name: ServiceName,
   folder: string,
   nats: { url: string; token: string },
+  more: Record<string, string> = {},
 ) {
   mkdirSync(folder, { recursive: true });
   const env = {
@@ -21,6 +22,7 @@ export async function serve(
     CADRE_DATA_DIR: join(folder, 'data'),
     CADRE_ADMIN_TOKEN: ADMIN_TOKEN,
     CADRE_ADMIN_USER: 'owner',
+    ...more,
   };
   const child = execa(process.execPath, [CADRE, 'serve', name], {
     cwd: folder,
