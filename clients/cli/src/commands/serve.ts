@@ -28,6 +28,7 @@ async function defaultFolder(
   await state.create();
   return {
     CADRE_DATA_DIR: state.path(name),
+    CADRE_AUDIT_KEY_FILE: env.CADRE_AUDIT_KEY_FILE || state.path('audit-key.pem'),
     CADRE_HIDDEN_PATHS: state.addedTo(env.CADRE_HIDDEN_PATHS),
   };
 }

@@ -131,7 +131,6 @@ export const NO_REVIEW: ReviewProgress = { chain: [], person: false, reminded: f
 
 export function unfiledIssue(stamp: Stamp): Issue {
   return {
-    ...stamp,
     draft: EMPTY_DRAFT,
     filedAt: stamp.updatedAt,
     reporter: '',
@@ -168,6 +167,8 @@ export function unfiledIssue(stamp: Stamp): Issue {
     commit: '',
     comments: [],
     handOffs: 0,
+    // Last, because V8 adds each key after a spread one slow step at a time.
+    ...stamp,
   };
 }
 
