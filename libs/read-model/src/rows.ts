@@ -4,7 +4,6 @@ import {
   ChatMessageSchema,
   IssueSchema,
   MessageKind,
-  Reason,
   type Commit,
   type Issue as IssueView,
 } from '@cadre/contracts';
@@ -20,6 +19,7 @@ import {
 } from '@cadre/domain';
 import { factsOf, timeOf, type StoredCommit } from '@cadre/event-log';
 import type { DutyRow, IssueRow, MessageRow, RunRow } from './entities.js';
+import { belongsInInbox } from './views.js';
 
 export function aggregateKey(kind: string, { workspace, id }: Ref): string {
   return `${workspace}.${kind}.${id}`;
@@ -39,17 +39,17 @@ export function messageBox(workspace: string, { chat = '', to = '' }): string {
     .digest('base64url');
 }
 
+/** A row is written afresh with every commit, so it must not grow with the discussion. */
+const LISTED_COMMENTS = 20;
+
 export function issueRow(
   key: string,
   workspace: string,
   position: number,
   view: IssueView,
 ): IssueRow {
-  const { status, source, waiting, parent } = view;
-  const isEpic = source === '';
-  // What an epic waits for is in the inbox as its issues.
-  const needsPerson =
-    waiting?.needsPerson === true && (!isEpic || waiting.reason === Reason.PLAN_APPROVAL);
+  const { status, source, parent } = view;
+  const listed = { ...view, comments: view.comments.slice(-LISTED_COMMENTS) };
   return {
     key,
     workspace,
@@ -58,9 +58,9 @@ export function issueRow(
     source: storable(source),
     assignee: storable(view.assignee),
     parent: storable(parent),
-    needsPerson,
+    needsPerson: belongsInInbox(view),
     landed: view.commit,
-    view: Buffer.from(toBinary(IssueSchema, view)),
+    view: Buffer.from(toBinary(IssueSchema, listed)),
   };
 }
 
