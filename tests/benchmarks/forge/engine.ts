@@ -9,11 +9,7 @@ export async function compareEngines(forge: LocalModel, setting: PeerSetting, al
   const tasks = short.filter((task, at) => task.path !== short[at - 1]?.path);
   const time = async (model: LocalModel) => {
     const replies = [];
-    for (const task of tasks) {
-      // This warms the engine up, and leaves nothing of use in its cache.
-      await model.ask({ system: 'Be brief.', turns: ['Hello'], maxTokens: 4 });
-      replies.push(await askPlainly(model, task));
-    }
+    for (const task of tasks) replies.push(await askPlainly(model, task));
     return {
       seconds: replies.reduce((sum, { seconds }) => sum + seconds, 0) / tasks.length,
       texts: replies.map(({ text }) => text),

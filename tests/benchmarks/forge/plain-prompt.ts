@@ -23,6 +23,8 @@ export function plainPrompt({ path, files, request, language }: EditTask): Quest
 
 /** The text is undefined when the file and its rewrite do not fit the model's context. */
 export async function askPlainly(model: LocalModel, task: EditTask) {
+  // This warms the engine up, and clears what it and its drafting kept from the last file.
+  await model.ask({ system: 'Be brief.', turns: ['Hello'], maxTokens: 1 });
   const since = performance.now();
   const answer = await model.ask(plainPrompt(task)).catch((error: unknown) => {
     if (!(error instanceof Refusal) || error.code !== 'over_limit') throw error;

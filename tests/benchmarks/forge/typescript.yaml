@@ -86,7 +86,6 @@
       lines: 2000
     - kind: feature
       request: Add an isBlank function to src/text.ts that tells whether a string is empty or only whitespace.
-      lines: 20
       before:
         "\nexport function isBlank(text: string): boolean {\n  return text.trim() === '';\n}\n": ''
 - name: cache
