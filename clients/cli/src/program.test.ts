@@ -24,7 +24,10 @@ describe('usage', () => {
     [['issue', 'create', '--title', 't', '--priority', 'urgent'], 'low, normal, high'],
     [['issue', 'show', 'a', 'b'], 'too many arguments'],
     [['reject', 'a1'], '--reason'],
-    [['token', 'create', 'dana', '--role', 'boss'], 'viewer, auditor, contributor, approver, admin'],
+    [
+      ['token', 'create', 'dana', '--role', 'boss'],
+      'viewer, auditor, contributor, approver, admin',
+    ],
     [['up', '--port', '70000'], '0 to 65535'],
     [['serve', 'kitchen'], 'gateway'],
   ])('%j is bad usage, told in one line', async (args, hint) => {
