@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { toJsonString } from '@bufbuild/protobuf';
 import { loadWorkspaceFolder } from '@cadre/config';
-import { Reason, RunOutcome, Status } from '@cadre/contracts';
+import { CommitSchema, Reason, RunOutcome, Status } from '@cadre/contracts';
 import { follow, JetStreamStore } from '@cadre/event-log';
 import { Dice } from '@cadre/testing';
 import { LogAudit } from '../support/log-audit.js';
@@ -35,7 +36,7 @@ export class Ordeal {
 
   constructor(private readonly trial: Trial) {}
 
-  /** The folder, with the services' log, is kept when anything is found. */
+  /** The folder, with the services' log and every commit in it, is kept when anything is found. */
   async run() {
     const { workspace, deployment, audit, trial } = this;
     try {
@@ -127,6 +128,7 @@ export class Ordeal {
         for await (const batch of follow(store, {}, this.commits, signal)) {
           for (const { commit, position } of batch) {
             if (position !== ++this.commits) audit.broken(`the log has a gap before ${position}`);
+            deployment.note(toJsonString(CommitSchema, commit));
             audit.observe(commit);
             this.approve(commit.aggregateId);
           }
