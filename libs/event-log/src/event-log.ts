@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { create } from '@bufbuild/protobuf';
 import { timestampFromMs } from '@bufbuild/protobuf/wkt';
-import { CommitSchema, type Fact } from '@cadre/contracts';
+import { CommitSchema, type Commit, type Fact } from '@cadre/contracts';
 import {
   applyCommit,
   Refusal,
@@ -182,10 +182,14 @@ export class EventLog {
 
   private async refresh<State extends Stamp>(
     aggregate: Aggregate<State>,
-    { workspace, id }: Ref,
+    { workspace, id, commit }: Ref & { readonly commit?: Commit },
   ): Promise<Folded<State> | undefined> {
     if (!isLogName(workspace) || !isLogName(id)) return undefined;
     const last = await this.store.last({ workspace, kind: aggregate.kind, id });
+    // A leader that has been replaced, and does not know it yet, can lack the very commit that prompts this.
+    if (commit?.aggregateKind === aggregate.kind && commit.version > (last?.commit.version ?? 0)) {
+      throw new Refusal('unavailable', 'the log answered with older news than it had delivered');
+    }
     if (!last) return undefined;
     const key = keyOf(aggregate, { workspace, id });
     let known = this.cache.get(key) as Folded<State> | undefined;

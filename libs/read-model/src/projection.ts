@@ -12,7 +12,7 @@ import {
 import { fold, replayTo, type CommitStore, type Folded, type StoredCommit } from '@cadre/event-log';
 import { LRUCache } from 'lru-cache';
 import type { DutyRow, IssueRow, MessageRow, RunRow } from './entities.js';
-import { aggregateKey, dutyRows, issueRow, messageRows, runRows } from './rows.js';
+import { aggregateKey, dutyRows, issueRow, leaseWatchRow, messageRows, runRows } from './rows.js';
 import { epicView, isOnBoard, issueView } from './views.js';
 
 /** What a batch of commits does to the rows. */
@@ -44,6 +44,7 @@ export class Projection {
     const issues = new Map<string, Touched<Issue>>();
     const plans = new Map<string, Touched<Plan>>();
     const sessions = new Map<string, Touched<Session>>();
+    const repositories = new Map<string, DutyRow>();
     const runs: RunRow[] = [];
     for (const stored of batch) {
       const kind = stored.commit.aggregateKind;
@@ -51,12 +52,16 @@ export class Projection {
         runs.push(...runRows(stored, await this.touch(issues, issueAggregate, stored)));
       if (kind === 'plan')
         runs.push(...runRows(stored, await this.touch(plans, planAggregate, stored, isOnBoard)));
+      if (kind === 'repository') {
+        const row = leaseWatchRow(stored.commit);
+        repositories.set(row.aggregate, row);
+      }
       if (kind === 'session')
         runs.push(...runRows(stored, await this.touch(sessions, sessionAggregate, stored)));
     }
 
     const rows: IssueRow[] = [];
-    const duties: DutyRow[] = [];
+    const duties = [...repositories.values()];
     for (const [key, { state, position }] of issues) {
       rows.push(issueRow(key, state.workspace, position, issueView(state)));
       duties.push(...dutyRows(issueAggregate, state));
@@ -68,7 +73,7 @@ export class Projection {
     }
     for (const { state } of sessions.values()) duties.push(...dutyRows(sessionAggregate, state));
     return {
-      touched: [...issues.keys(), ...plans.keys(), ...sessions.keys()],
+      touched: [...issues.keys(), ...plans.keys(), ...sessions.keys(), ...repositories.keys()],
       unlisted: [...plans].filter(([, { wasUnlisted }]) => wasUnlisted).map(([key]) => key),
       issues: rows,
       duties,

@@ -77,6 +77,15 @@ export function dutyRows<State extends Stamp>(
   return rows.filter((row) => row === rows.find(({ service }) => service === row.service));
 }
 
+/** The router looks over every repository's leases, so that none outlives its issue. No long history need be folded for that. */
+export function leaseWatchRow(commit: Commit): DutyRow {
+  const aggregate = aggregateKey(commit.aggregateKind, {
+    workspace: commit.workspace,
+    id: commit.aggregateId,
+  });
+  return { aggregate, service: 'router', dueAt: timeOf(commit) };
+}
+
 /** A commit ends at most one run. */
 export function runRows({ position, commit }: StoredCommit, { runs }: RunHistory): RunRow[] {
   const ended = factsOf(commit).find((fact) => fact.case === 'runEnded');

@@ -9,8 +9,8 @@ import {
   type RouteIssueRequest,
   type SourceFindings,
 } from '@cadre/contracts';
-import { isPlanId, messageOf, Refusal } from '@cadre/domain';
-import { factsOf } from '@cadre/event-log';
+import { isPlanId, messageOf, Refusal, repositoryAggregate } from '@cadre/domain';
+import { EventLog, factsOf } from '@cadre/event-log';
 import { Mirrors } from '@cadre/git';
 import { callOf } from '@cadre/platform';
 import { Controller } from '@nestjs/common';
@@ -24,6 +24,7 @@ export class RouterHandlers {
     private readonly filing: Filing,
     private readonly routing: Routing,
     private readonly mirrors: Mirrors,
+    private readonly log: EventLog,
   ) {}
 
   @ReactsTo('issue')
@@ -38,13 +39,12 @@ export class RouterHandlers {
 
   @ReactsTo('repository')
   async onRepository(prompt: Prompt): Promise<void> {
-    const granted = (prompt.commit ? factsOf(prompt.commit) : []).filter(
-      (fact) => fact.case === 'leaseGranted',
-    );
+    // The reconciler asks about every holder, in case the news that one has finished went astray.
+    const holders = prompt.commit
+      ? factsOf(prompt.commit).flatMap((fact) => (fact.case === 'leaseGranted' ? [fact.value] : []))
+      : (await this.log.load(repositoryAggregate, prompt)).held;
     await Promise.all(
-      granted.map(({ value }) =>
-        this.routing.route({ workspace: value.workspace, id: value.issue }, prompt),
-      ),
+      holders.map(({ workspace, issue }) => this.routing.route({ workspace, id: issue }, prompt)),
     );
   }
 
