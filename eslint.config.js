@@ -29,7 +29,7 @@ function boundaries(allow) {
 }
 
 export default defineConfig(
-  { ignores: ['**/dist', '**/gen', '**/fixtures', 'assets'] },
+  { ignores: ['**/dist', '**/gen', '**/fixtures', 'assets', '.tools'] },
   { plugins: { '@nx': nx } },
   {
     files: ['**/*.ts'],

@@ -6,6 +6,7 @@ export default defineConfig({
   test: {
     include: ['{libs,services,clients,tests}/**/*.test.ts'],
     exclude: ['**/fixtures/**', '**/node_modules/**'],
+    env: { PATH: `${process.env.PATH ?? ''}:${import.meta.dirname}/.tools/bin` },
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

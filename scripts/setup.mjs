@@ -5,6 +5,7 @@ import { installBubblewrap } from './bubblewrap.mjs';
 import { packagesAreCurrent, remakeWhenStale } from './freshness.mjs';
 import { installPostgres } from './postgres.mjs';
 import { run, say, succeeds } from './programs.mjs';
+import { installTestPrograms } from './test-programs.mjs';
 
 const OLDEST_NODE = '20.19';
 
@@ -44,7 +45,9 @@ async function setUp() {
   const { findNatsServer } = await import('../dist/nats-server.js');
   await findNatsServer(say);
   installBubblewrap();
-  if (process.argv.includes('--tests')) installPostgres();
+  if (!process.argv.includes('--tests')) return;
+  installPostgres();
+  installTestPrograms();
 }
 
 setUp().catch((error) => {

@@ -1,5 +1,5 @@
 import { namesOf, valueOf } from '@cadre/contracts';
-import { quoted, unknownName } from '@cadre/domain';
+import { unknownName } from '@cadre/domain';
 import ms from 'ms';
 import { z } from 'zod';
 
@@ -48,48 +48,32 @@ export function duration(defaultMs: number): z.ZodType<number> {
     .prefault(ms(defaultMs));
 }
 
-/** One of some words, in any letter case. `later` are those that the manual reserves. */
-export function word<const Word extends string>(
-  words: readonly Word[],
-  later: readonly string[] = [],
-): z.ZodType<Word> {
-  return z.preprocess(
-    lowered,
-    z.enum(words, { error: ({ input }) => wordProblem(input, words, later) }),
-  );
+/** One of some words, in any letter case. */
+export function word<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {
+  return z.preprocess(lowered, z.enum(words, { error: ({ input }) => wordProblem(input, words) }));
 }
 
 /** A word that stands for a value of a generated enum. */
 export function enumWord<Type extends Parameters<typeof namesOf>[0]>(
   type: Type,
-  later: readonly string[] = [],
 ): z.ZodType<Type[keyof Type]> {
-  return word(namesOf(type), later).transform((name) => valueOf(type, name) as Type[keyof Type]);
+  return word(namesOf(type)).transform((name) => valueOf(type, name) as Type[keyof Type]);
 }
 
-export function wordProblem(
-  input: unknown,
-  words: readonly string[],
-  later: readonly string[],
-): string {
+export function wordProblem(input: unknown, words: readonly string[]): string {
   if (typeof input !== 'string') return `must be one of ${words.join(', ')}`;
-  return later.includes(input)
-    ? `${notSupported(input)}; use ${words.join(' or ')}`
-    : unknownName('value', input, words);
+  return unknownName('value', input, words);
 }
 
 /** An object with these keys and no others. */
 export function closed<Shape extends z.ZodRawShape>(
   shape: Shape,
-  later: readonly string[] = [],
 ): z.ZodObject<Shape, z.core.$strict> {
   return z.strictObject(shape, {
     error: (issue) => {
       if (issue.code !== 'unrecognized_keys') return undefined;
       const [key = ''] = issue.keys;
-      return later.includes(key)
-        ? `${notSupported(key)}; remove it`
-        : unknownName('key', key, Object.keys(shape));
+      return unknownName('key', key, Object.keys(shape));
     },
   });
 }
@@ -97,12 +81,8 @@ export function closed<Shape extends z.ZodRawShape>(
 /** A closed object whose keys may have any letter case. */
 export function section<Shape extends z.ZodRawShape>(
   shape: Shape,
-  later: readonly string[] = [],
 ): z.ZodType<z.output<z.ZodObject<Shape>>> {
-  return z.preprocess(
-    (value) => respelled(value, (key) => key.toLowerCase()),
-    closed(shape, later),
-  );
+  return z.preprocess((value) => respelled(value, (key) => key.toLowerCase()), closed(shape));
 }
 
 /** A mapping with its keys respelled, where a key that was left blank has no value. */
@@ -123,8 +103,4 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
 
 export function lowered(value: unknown): unknown {
   return typeof value === 'string' ? value.trim().toLowerCase() : value;
-}
-
-function notSupported(name: string): string {
-  return `${quoted(name)} is not supported in this version`;
 }

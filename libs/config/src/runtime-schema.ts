@@ -68,8 +68,6 @@ export const runtime = z.preprocess(
   },
   z.discriminatedUnion('type', [forge, command, acp, api], {
     error: ({ input }) =>
-      isMapping(input)
-        ? wordProblem(input.type, ['forge', 'command', 'acp', 'api'], [])
-        : undefined,
+      isMapping(input) ? wordProblem(input.type, ['forge', 'command', 'acp', 'api']) : undefined,
   }),
 );

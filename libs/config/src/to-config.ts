@@ -1,4 +1,5 @@
 import {
+  Delivery,
   RiskLevel,
   SourceRole,
   type Action,
@@ -13,6 +14,8 @@ import { isDeployer } from '@cadre/domain';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { idOf } from './card.js';
+import { toGitHosts } from './hosts-schema.js';
+import { toSinks } from './notify-schema.js';
 import { profileOf } from './runtime-presets.js';
 import type { Settings } from './settings-schema.js';
 import type { KeyPath } from './yaml-file.js';
@@ -86,6 +89,9 @@ export function toConfig(settings: Settings, members: Plain<Member>[], dir: stri
       approvers: action.approvers ?? settings.approvers,
       members: action.members?.map(idOf) ?? members.filter(isDeployer).map(({ id }) => id),
     })),
+    hosts: toGitHosts(settings.hosts, (path) => pathAt(dir, path)),
+    access: settings.access,
+    notify: toSinks(settings.notify),
   };
 }
 
@@ -93,7 +99,7 @@ export function toConfig(settings: Settings, members: Plain<Member>[], dir: stri
 export function keysOf(path: KeyPath, settings: Settings): KeyPath {
   const [field, index, ...rest] = path.map(toKey);
   if (
-    (field === 'sources' || field === 'runtimes' || field === 'actions') &&
+    (field === 'sources' || field === 'runtimes' || field === 'actions' || field === 'hosts') &&
     typeof index === 'number'
   ) {
     return [field, Object.keys(settings[field])[index] ?? '', ...rest];
@@ -142,6 +148,8 @@ function toSource(name: string, source: Settings['sources'][string], dir: string
     generated: source.generated,
     exclusive: source.concurrency === 'exclusive',
     localOnly: source.local_only,
+    delivery: source.delivery === 'push' ? Delivery.PUSH : Delivery.PULL_REQUEST,
+    image: source.image,
   };
 }
 

@@ -225,7 +225,8 @@ runs: { max_parallel: 5, max_attempts: 6, timeout: 1.5h, idle_timeout: 7s, setup
     ['approvers: []', '8: "approvers" is set twice'],
     ['Approvers: []', '8: unknown key "Approvers"'],
     ['\tcheck: x', '8: not valid YAML'],
-    ['notify: []', '8: "notify" is not supported in this version'],
+    ['access: { "member:qa": admin }', '8: access.member:qa: must be NAME or group:NAME'],
+    ['access: { Ops: admin, ops: viewer }', '8: access.ops: ops is named twice'],
     ['budgets:\n  run: { usd: $5 }', '9: budgets.run.usd: must be a number of dollars'],
     ['budgets:\n  month: { usd: 0 }', '9: budgets.month.usd: must be more than 0'],
     ['    cache: [../x]', '8: sources.api.cache: "../x" is not a folder inside the home'],
@@ -235,9 +236,6 @@ runs: { max_parallel: 5, max_attempts: 6, timeout: 1.5h, idle_timeout: 7s, setup
       '    secrets: [K]\nactions:\n  ship: { source: api, command: x, secrets: [K] }',
       '10: actions.ship.secrets: K is also granted to the source "api"',
     ],
-    ['sandbox: kubernetes', '8: sandbox: "kubernetes" is not supported in this version'],
-    ['    image: node', '8: sources.api: "image" is not supported in this version'],
-    ['    delivery: pull-request', '8: sources.api.delivery: "pull-request" is not supported'],
   ])('%j is refused with its line', async (lines, message) => {
     await expect(load({ 'cadre.yaml': `${SETTINGS}${lines}\n` })).rejects.toThrow(
       `cadre.yaml:${message}`,

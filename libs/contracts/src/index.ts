@@ -26,3 +26,5 @@ export * from './gen/cadre/v1/audit_pb.js';
 export * from './gen/cadre/v1/audit_service_pb.js';
 export * from './gen/grpc/health/v1/health_pb.js';
 export * from './gen/grpc/reflection/v1/reflection_pb.js';
+export * from './gen/cadre/v1/notification_pb.js';
+export * from './gen/cadre/v1/pull_request_pb.js';

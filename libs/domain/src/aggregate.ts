@@ -20,6 +20,7 @@ export type AggregateKind =
   | 'token'
   | 'chat'
   | 'message'
+  | 'delivery'
   | 'plan'
   | 'issue'
   | 'repository'

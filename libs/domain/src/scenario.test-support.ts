@@ -1,4 +1,5 @@
 import {
+  Delivery,
   AccessRole,
   SourceRole,
   type Action,
@@ -90,6 +91,7 @@ export function aSource(name: string, fields: Partial<Plain<Source>> = {}): Plai
     ...{ name, repo: `/repos/${name}`, branch: 'main', role: SourceRole.BACKEND, env: {} },
     ...{ setup: '', check: '', regenerate: '', generated: [], sharedPaths: [], approvers: [] },
     ...{ network: [], checkNetwork: [], secrets: [], mounts: [], cache: [] },
+    ...{ delivery: Delivery.PUSH, image: '' },
     ...{ primary: false, replacesApprovers: false, exclusive: false, localOnly: false },
     ...fields,
   };

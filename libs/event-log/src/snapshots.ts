@@ -4,7 +4,7 @@ import type { KV } from 'nats';
 import type { Folded } from './folded.js';
 
 /** Raise this when the shape of any aggregate's state changes: older snapshots are then ignored. */
-const STATE_SHAPE = 1;
+const STATE_SHAPE = 2;
 
 /** Shortcuts through long histories. The log alone is the truth, so any of them may be missing. */
 export interface Snapshots {

@@ -9,18 +9,25 @@ import { listen } from './listen.js';
 
 /** A service's HTTP port: `/metrics`, `/healthz` and `/readyz`. */
 export class Endpoints {
-  /** Serves every other path. */
-  fallback: RequestListener = (_, response) => response.writeHead(404).end();
   /** Where the gateway serves gRPC. */
   grpcAddress?: string;
   private readonly conditions = new Map<string, () => boolean>();
-  private readonly server = createServer((request, response) => void this.serve(request, response));
+  private readonly server = createServer(
+    (request, response) => void this.answer(request, response),
+  );
+  private readonly routes: { prefix: string; handler: RequestListener }[] = [];
 
   constructor(private readonly registry: Registry) {}
 
   /** The service is ready only while all of its conditions hold. */
   readyWhen(name: string, condition: () => boolean): void {
     this.conditions.set(name, condition);
+  }
+
+  /** Serves the paths that begin with `prefix`. The longest prefix wins. */
+  serve(prefix: string, handler: RequestListener): void {
+    this.routes.push({ prefix, handler });
+    this.routes.sort((a, b) => b.prefix.length - a.prefix.length);
   }
 
   get unmet(): string[] {
@@ -36,7 +43,7 @@ export class Endpoints {
     this.server.closeAllConnections();
   }
 
-  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const send = (status: number, text: string, type = 'text/plain'): void =>
       void response.writeHead(status, { 'content-type': type }).end(text);
     switch (request.url?.split('?')[0]) {
@@ -53,8 +60,11 @@ export class Endpoints {
           () => send(503, 'a metric could not be read\n'),
         );
         break;
-      default:
-        this.fallback(request, response);
+      default: {
+        const route = this.routes.find(({ prefix }) => request.url?.startsWith(prefix));
+        if (route) route.handler(request, response);
+        else send(404, 'not found\n');
+      }
     }
   }
 }

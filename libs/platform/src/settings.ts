@@ -29,6 +29,10 @@ export abstract class Settings {
   abstract readonly logLevel: string;
   /** Standard output by default. */
   abstract readonly logFile?: string | undefined;
+  /** Where people reach the console, for links and sign-in. It has no slash at its end. */
+  abstract readonly publicUrl?: string | undefined;
+  /** All of the service's variables, for the parts that have settings of their own. */
+  abstract readonly variables: NodeJS.ProcessEnv;
 }
 
 const port = z.coerce.number().int().min(0).max(65_535);
@@ -59,10 +63,12 @@ const variables = z.object({
   CADRE_AUDIT_KEY_FILE: z.string().optional(),
   CADRE_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
   CADRE_LOG_FILE: z.string().optional(),
+  CADRE_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
 });
 
-export function settingsFromEnv(env: NodeJS.ProcessEnv): Settings {
-  const parsed = variables.safeParse(
+/** An empty variable counts as unset. */
+export function readVariables<Values>(schema: z.ZodType<Values>, env: NodeJS.ProcessEnv): Values {
+  const parsed = schema.safeParse(
     Object.fromEntries(Object.entries(env).filter(([, value]) => value)),
   );
   if (!parsed.success) {
@@ -71,7 +77,11 @@ export function settingsFromEnv(env: NodeJS.ProcessEnv): Settings {
     );
     throw new Refusal('invalid', problems.join('; '));
   }
-  const { data } = parsed;
+  return parsed.data;
+}
+
+export function settingsFromEnv(env: NodeJS.ProcessEnv): Settings {
+  const data = readVariables(variables, env);
   // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- the class is only a shape
   return {
     natsUrl: data.CADRE_NATS_URL,
@@ -90,5 +100,7 @@ export function settingsFromEnv(env: NodeJS.ProcessEnv): Settings {
     auditKeyFile: data.CADRE_AUDIT_KEY_FILE,
     logLevel: data.CADRE_LOG_LEVEL,
     logFile: data.CADRE_LOG_FILE,
+    publicUrl: data.CADRE_PUBLIC_URL?.replace(/\/+$/, ''),
+    variables: env,
   };
 }

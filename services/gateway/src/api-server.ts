@@ -4,35 +4,19 @@ import type {
   DescMethodServerStreaming,
   DescMethodUnary,
   DescService,
-  Message,
 } from '@bufbuild/protobuf';
-import {
-  AccessRole,
-  AuditService,
-  ChatService,
-  IssueService,
-  LogService,
-  WorkspaceService,
-} from '@cadre/contracts';
-import { enforceLimit, enforceWorkspaceName, Refusal, requireRole } from '@cadre/domain';
-import { SHARED } from '@cadre/event-log';
-import { callOf, Endpoints, listen, Logger, Settings } from '@cadre/platform';
+import { Endpoints, listen, Logger, Settings } from '@cadre/platform';
 import { Code, type ConnectRouter, type HandlerContext } from '@connectrpc/connect';
 import { connectNodeAdapter } from '@connectrpc/connect-node';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
 import { Histogram, Registry } from 'prom-client';
-import { LEAST_ROLE, OPERATOR } from './access.js';
+import { Admission, type Request } from './admission.js';
 import type { Admitted, Api } from './api/api.js';
-import { AuditApi } from './api/audit-api.js';
-import { ChatApi } from './api/chat-api.js';
-import { IssueApi } from './api/issue-api.js';
-import { LogApi } from './api/log-api.js';
-import { WorkspaceApi } from './api/workspace-api.js';
-import { Authenticator } from './authenticator.js';
+import { PUBLIC_SERVICES } from './public-services.js';
 import { serveStandardServices } from './standard-services.js';
 import { hasHungUp, statusOf } from './status-codes.js';
 
-type Request = Message & { workspace?: string; idempotencyKey?: string };
 type Unary = (request: Request, call: Admitted) => Promise<Record<string, unknown>>;
 type Streaming = (request: Request, signal: AbortSignal) => AsyncIterable<Record<string, unknown>>;
 
@@ -51,12 +35,8 @@ export class ApiServer implements OnModuleInit, OnModuleDestroy {
     private readonly settings: Settings,
     private readonly endpoints: Endpoints,
     private readonly logger: Logger,
-    private readonly authenticator: Authenticator,
-    private readonly workspaces: WorkspaceApi,
-    private readonly chats: ChatApi,
-    private readonly issues: IssueApi,
-    private readonly log: LogApi,
-    private readonly audit: AuditApi,
+    private readonly admission: Admission,
+    private readonly providers: ModuleRef,
     registry: Registry,
   ) {
     this.seconds = new Histogram({
@@ -69,11 +49,8 @@ export class ApiServer implements OnModuleInit, OnModuleDestroy {
 
   async onModuleInit(): Promise<void> {
     const routes = (router: ConnectRouter): void => {
-      this.serve(router, WorkspaceService, this.workspaces);
-      this.serve(router, ChatService, this.chats);
-      this.serve(router, IssueService, this.issues);
-      this.serve(router, LogService, this.log);
-      this.serve(router, AuditService, this.audit);
+      for (const [service, api] of PUBLIC_SERVICES)
+        this.serve(router, service, this.providers.get(api));
       const api = new Set(router.handlers.map(({ service }) => service));
       serveStandardServices(router, [...api], () => this.endpoints.unmet.length === 0);
     };
@@ -92,7 +69,7 @@ export class ApiServer implements OnModuleInit, OnModuleDestroy {
       this.settings.host,
       this.settings.grpcPort,
     );
-    this.endpoints.fallback = handler;
+    for (const prefix of ['/cadre.', '/grpc.']) this.endpoints.serve(prefix, handler);
   }
 
   onModuleDestroy(): void {
@@ -125,7 +102,7 @@ export class ApiServer implements OnModuleInit, OnModuleDestroy {
   ): ReturnType<Unary> {
     const stopTimer = this.seconds.startTimer({ method: context.method.name });
     try {
-      const reply = await handle(request, await this.admit(request, context));
+      const reply = await handle(request, await this.admission.admit(request, context));
       stopTimer({ code: 'OK' });
       return reply;
     } catch (error) {
@@ -142,11 +119,14 @@ export class ApiServer implements OnModuleInit, OnModuleDestroy {
   ): ReturnType<Streaming> {
     const dismissed = new AbortController();
     const timer = setInterval(
-      () => void this.admit(request, context).catch((error: unknown) => dismissed.abort(error)),
+      () =>
+        void this.admission
+          .admit(request, context)
+          .catch((error: unknown) => dismissed.abort(error)),
       READMIT_MS,
     );
     try {
-      await this.admit(request, context);
+      await this.admission.admit(request, context);
       yield* handle(request, AbortSignal.any([context.signal, dismissed.signal]));
       dismissed.signal.throwIfAborted();
     } catch (error) {
@@ -154,32 +134,6 @@ export class ApiServer implements OnModuleInit, OnModuleDestroy {
     } finally {
       clearInterval(timer);
     }
-  }
-
-  /** Fills in the request's workspace from the token, where it names none. */
-  private async admit(
-    request: Request,
-    { method, requestHeader }: HandlerContext,
-  ): Promise<Admitted> {
-    const { caller, workspace, isOperator } = await this.authenticator.identify(
-      requestHeader.get('authorization'),
-      request.workspace ?? '',
-    );
-    const needed = LEAST_ROLE[method.localName] ?? OPERATOR;
-    if (needed !== OPERATOR) requireRole(caller, needed);
-    else if (!isOperator)
-      throw new Refusal(
-        'forbidden',
-        "this takes the operator's token, since it reaches every workspace",
-      );
-    // Leases belong to no workspace, and their log is the operator's to audit.
-    if (needed !== OPERATOR && !(needed === AccessRole.AUDITOR && workspace === SHARED))
-      enforceWorkspaceName(workspace);
-    request.workspace = workspace;
-    const { idempotencyKey = '' } = request;
-    enforceLimit('idempotency key', idempotencyKey.length);
-    const origin = { ...caller, groups: [...caller.groups], method: method.name, idempotencyKey };
-    return { ...callOf(origin), origin };
   }
 
   private statusOf(err: unknown, method: DescMethod): ReturnType<typeof statusOf> {

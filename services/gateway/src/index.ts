@@ -1,16 +1,13 @@
 import type { ServiceDefinition } from '@cadre/platform';
 import { Module } from '@nestjs/common';
+import { Admission } from './admission.js';
 import { ApiServer } from './api-server.js';
-import { AuditApi } from './api/audit-api.js';
-import { ChatApi } from './api/chat-api.js';
-import { IssueApi } from './api/issue-api.js';
-import { LogApi } from './api/log-api.js';
-import { WorkspaceApi } from './api/workspace-api.js';
 import { Authenticator } from './authenticator.js';
 import { Board } from './board.js';
+import { PUBLIC_SERVICES } from './public-services.js';
 
 @Module({
-  providers: [ApiServer, Authenticator, Board, WorkspaceApi, ChatApi, IssueApi, LogApi, AuditApi],
+  providers: [ApiServer, Admission, Authenticator, Board, ...PUBLIC_SERVICES.values()],
 })
 class GatewayModule {}
 

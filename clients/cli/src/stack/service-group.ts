@@ -30,7 +30,10 @@ export class ServiceGroup {
 
   private async startOne(name: ServiceName): Promise<void> {
     if (name === 'forge') return this.forge.start();
-    const settings = settingsFromEnv(this.variables(name));
+    const variables = this.variables(name);
+    // With port 0, the address for links is known only once the gateway listens.
+    variables.CADRE_PUBLIC_URL ||= this.running.get('gateway')?.url;
+    const settings = settingsFromEnv(variables);
     this.running.set(name, await startService(await loadService(name), settings));
   }
 }

@@ -35,4 +35,7 @@ export const DEFAULT_SETTINGS: Readonly<Plain<Config>> = {
   epicUsd: 50,
   monthUsd: 500,
   actions: [],
+  hosts: [],
+  access: {},
+  notify: [],
 };
