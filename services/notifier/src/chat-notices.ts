@@ -6,6 +6,7 @@ import {
   messageAggregate,
   planAggregate,
   planMessages,
+  postMessage,
   sessionAggregate,
   sessionMessages,
   workspaceAggregate,
@@ -14,7 +15,7 @@ import {
   type Message,
   type Stamp,
 } from '@cadre/domain';
-import { EventLog, factsOf, KeyedQueue } from '@cadre/event-log';
+import { EventLog, factsOf, KeyedQueue, timeOf } from '@cadre/event-log';
 import { Controller } from '@nestjs/common';
 
 /** Turns what happened into messages. Each has an id that follows from its commit, so it is posted once. */
@@ -54,10 +55,13 @@ export class ChatNotices {
     if (!commit) return;
     await this.byPlan.run(`${workspace}.${commit.correlation}`, async () => {
       const messages = messagesOf(await this.log.load(aggregate, prompt), factsOf(commit));
-      for (const [index, value] of messages.entries()) {
+      const { config } = await this.log.workspace(workspace);
+      for (const [index, message] of messages.entries()) {
         const ref = { workspace, id: `${prompt.id}-v${commit.version}-${index}` };
+        // Unlike a version, a commit's id is never used again, even after a restore.
+        const occasion = { id: `${commit.id}-${index}`, timeMs: timeOf(commit) };
         await this.log.ensure(messageAggregate, ref, prompt, ({ version }) =>
-          version === 0 ? [{ case: 'messagePosted', value }] : [],
+          version === 0 ? postMessage(message, occasion, config) : [],
         );
       }
     });

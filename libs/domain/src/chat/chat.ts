@@ -21,17 +21,3 @@ export const chatAggregate: Aggregate<Chat> = {
 export function markHandedOut({ handedOut }: Chat): Fact[] {
   return handedOut ? [] : [{ case: 'workHandedOut', value: {} }];
 }
-
-export interface PostedMessage extends Stamp {
-  readonly correlation: string;
-}
-
-export const messageAggregate: Aggregate<PostedMessage> = {
-  kind: 'message',
-  initial: (stamp) => ({ ...stamp, correlation: stamp.id }),
-  evolve: (message, fact) =>
-    fact.case === 'messagePosted'
-      ? { ...message, correlation: fact.value.plan || fact.value.issue || message.id }
-      : message,
-  correlation: (message) => message.correlation,
-};

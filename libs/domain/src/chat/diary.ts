@@ -1,7 +1,7 @@
 import { MessageKind, type Fact } from '@cadre/contracts';
 import { asMember } from '../actors.js';
+import type { Message } from '../notify/notice.js';
 import { distinct } from '../text.js';
-import type { Message } from './issue-messages.js';
 
 /** One entry for a unit of work, written at its root from all the reports beneath it. */
 export function diaryEntry(

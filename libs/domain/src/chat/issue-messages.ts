@@ -1,26 +1,27 @@
 import {
   MessageKind,
   nameOf,
+  NoticeKind,
   Reason,
   Status,
   type Fact,
   type IssueMoved,
-  type MessagePosted,
   type Plain,
 } from '@cadre/contracts';
 import { asMember, bareName, CADRE } from '../actors.js';
 import { reportsBeneath } from '../delegation/delegation.js';
 import type { Issue } from '../issue/issue.js';
 import { nextCommand } from '../issue/next-command.js';
+import { newsAbout, type Message } from '../notify/notice.js';
 import { clip, listed } from '../text.js';
 import { diaryEntry } from './diary.js';
 
-export type Message = Plain<MessagePosted>;
+export type { Message };
 
 /** What people are told about a commit. `issue` may be newer than the commit, so the news comes from its facts. */
 export function issueMessages(issue: Issue, facts: readonly Fact[]): Message[] {
   const name = `${issue.id} "${issue.draft.title}"`;
-  const notice = (text: string, to: string[] = []): Message[] => [
+  const notice = (kind: NoticeKind, text: string, addressedTo: string[] = []): Message[] => [
     {
       chat: issue.chat,
       kind: MessageKind.NOTICE,
@@ -28,7 +29,9 @@ export function issueMessages(issue: Issue, facts: readonly Fact[]): Message[] {
       text,
       issue: issue.id,
       plan: issue.plan,
-      to,
+      // Approvers have the issue itself in their inbox.
+      to: kind === NoticeKind.MENTION ? addressedTo : [],
+      news: newsAbout(kind, [issue.draft], addressedTo),
     },
   ];
   const lastMove = facts.findLast((fact) => fact.case === 'issueMoved');
@@ -47,19 +50,24 @@ export function issueMessages(issue: Issue, facts: readonly Fact[]): Message[] {
           isRoot && value.status === Status.DONE
             ? [diaryEntry(about, `${name}: ${value.note}`, reportsBeneath(issue))]
             : [];
-        return [...(news ? notice(`${name} ${news}`) : []), ...diary];
+        const approvers = value.waiting?.reason === Reason.APPROVAL ? value.waiting.on : [];
+        return [...(news ? notice(kindOf(value), `${name} ${news}`, approvers) : []), ...diary];
       }
       case 'issueReturned':
         return notice(
+          NoticeKind.RETURNED,
           `${name} went back, and a fix is under way. From ${bareName(value.by)}: ${clip(value.feedback, 2_000)}`,
         );
       case 'approversReminded':
         return notice(
+          NoticeKind.REMINDER,
           `${name} still needs the approval of ${listed(value.approvers)}.\nNext: cadre approve ${issue.id}`,
+          value.approvers,
         );
       case 'commentAdded':
         if (value.mentionedUsers.length === 0) return [];
         return notice(
+          NoticeKind.MENTION,
           `${bareName(value.author)} mentioned ${listed(value.mentionedUsers)} on ${name}: ${clip(value.text, 2_000)}`,
           value.mentionedUsers,
         );
@@ -67,6 +75,13 @@ export function issueMessages(issue: Issue, facts: readonly Fact[]): Message[] {
         return [];
     }
   });
+}
+
+function kindOf({ status, waiting }: Plain<IssueMoved>): NoticeKind {
+  if (status === Status.DONE) return NoticeKind.DONE;
+  if (status === Status.CANCELLED) return NoticeKind.CANCELLED;
+  if (status === Status.BLOCKED) return NoticeKind.BLOCKED;
+  return waiting?.reason === Reason.APPROVAL ? NoticeKind.APPROVAL : NoticeKind.NEEDS_PERSON;
 }
 
 function newsOf(

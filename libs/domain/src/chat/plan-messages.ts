@@ -1,10 +1,17 @@
-import { MessageKind, PlanStage, type Fact, type Plain, type PlanProposed } from '@cadre/contracts';
+import {
+  MessageKind,
+  NoticeKind,
+  PlanStage,
+  type Fact,
+  type Plain,
+  type PlanProposed,
+} from '@cadre/contracts';
 import { asMember, CADRE } from '../actors.js';
 import { reportsBeneath } from '../delegation/delegation.js';
+import { newsAbout, type Message } from '../notify/notice.js';
 import { childId, epicOf } from '../plan/plan-ids.js';
 import type { Plan } from '../plan/plan.js';
 import { diaryEntry } from './diary.js';
-import type { Message } from './issue-messages.js';
 
 /** What the chat is told about a commit of a plan. */
 export function planMessages(plan: Plan, facts: readonly Fact[]): Message[] {
@@ -12,6 +19,13 @@ export function planMessages(plan: Plan, facts: readonly Fact[]): Message[] {
   const message = (kind: MessageKind, author: string, text: string, issue = subject): Message[] => [
     { chat: plan.chat, kind, author, text, issue, plan: plan.id, to: [] },
   ];
+  const notice = (kind: NoticeKind, author: string, text: string, issue = subject): Message[] =>
+    message(
+      kind === NoticeKind.REPORT ? MessageKind.REPORT : MessageKind.NOTICE,
+      author,
+      text,
+      issue,
+    ).map((each) => ({ ...each, news: newsAbout(kind, plan.issues) }));
   const diary = ({ author, text }: { author: string; text: string }): Message[] => {
     const beneath = [
       ...reportsBeneath(plan),
@@ -25,7 +39,7 @@ export function planMessages(plan: Plan, facts: readonly Fact[]): Message[] {
     switch (type) {
       case 'requestClosed':
         if (value.stage !== PlanStage.ANSWERED)
-          return message(MessageKind.NOTICE, value.author, value.text, '');
+          return notice(NoticeKind.REQUEST_CLOSED, value.author, value.text, '');
         // An answer is a unit of work only where members worked for it.
         return [
           ...message(MessageKind.REPLY, value.author, value.text, ''),
@@ -37,8 +51,8 @@ export function planMessages(plan: Plan, facts: readonly Fact[]): Message[] {
           return message(MessageKind.REPLY, asMember(value.orchestrator), proposal);
         return [
           ...message(MessageKind.REPLY, asMember(value.orchestrator), proposal, plan.id),
-          ...message(
-            MessageKind.NOTICE,
+          ...notice(
+            NoticeKind.APPROVAL,
             CADRE,
             `The plan ${plan.id} needs a person (plan_approval).\nNext: cadre plan accept ${plan.id}`,
             plan.id,
@@ -46,9 +60,9 @@ export function planMessages(plan: Plan, facts: readonly Fact[]): Message[] {
         ];
       }
       case 'planStalled':
-        return value.text ? message(MessageKind.NOTICE, CADRE, value.text) : [];
+        return value.text ? notice(NoticeKind.NEEDS_PERSON, CADRE, value.text) : [];
       case 'reportWritten':
-        return [...message(MessageKind.REPORT, value.author, value.text), ...diary(value)];
+        return [...notice(NoticeKind.REPORT, value.author, value.text), ...diary(value)];
       default:
         return [];
     }
