@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import type { Workspace } from '@cadre/config';
 import { canonicalUser } from '@cadre/domain';
 import { Api } from './api/api.js';
-import { findTarget } from './api/server-address.js';
+import { findServer, findTarget } from './api/server-address.js';
 import { asBadConfig, EXIT, type ExitStatus } from './exit-status.js';
 import { StateFolder } from './state-folder.js';
 import type { Terminal } from './terminal/terminal.js';
@@ -65,6 +65,8 @@ export class Session {
 
   private async workspace(): Promise<string> {
     const known = this.namedWorkspace ?? (await this.state.server())?.workspace;
-    return known ?? (this.hasConfig ? (await this.folder()).name : '');
+    if (known) return known;
+    if (this.hasConfig) return (await this.folder()).name;
+    return (await findServer(this.state, this.env)).login?.workspace ?? '';
   }
 }

@@ -9,6 +9,7 @@ export interface LocalServer {
   grpc: string;
   workspace: string;
   pid: number;
+  certificateFile?: string | undefined;
 }
 
 /** A workspace folder's `.cadre/`, which is private to the user and ignored by git. */
@@ -62,10 +63,15 @@ export class StateFolder {
   }
 
   private async write(name: string, text: string): Promise<void> {
-    const draft = this.path(`${name}.${process.pid}`);
-    await writeFile(draft, `${text}\n`, { mode: 0o600, flush: true });
-    await rename(draft, this.path(name));
+    await writePrivately(this.path(name), text);
   }
+}
+
+/** A reader sees the old text or the new, and no other user sees either. */
+export async function writePrivately(file: string, text: string): Promise<void> {
+  const draft = `${file}.${process.pid}`;
+  await writeFile(draft, `${text}\n`, { mode: 0o600, flush: true });
+  await rename(draft, file);
 }
 
 function isAlive(pid: number): boolean {

@@ -1,54 +1,81 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
-import { AccessRole } from '@cadre/contracts';
-import { canonicalUser, Refusal, tokenAggregate, type Caller, type Ref } from '@cadre/domain';
-import { EventLog } from '@cadre/event-log';
+import { TokenState, type Plain, type TokenCreated } from '@cadre/contracts';
+import { canonicalUser, Refusal, stateOfToken, tokenAggregate, type Identity } from '@cadre/domain';
+import { EventLog, SHARED, type Cause } from '@cadre/event-log';
 import { Settings } from '@cadre/platform';
 import { Injectable } from '@nestjs/common';
+import { IdentityProvider } from './sign-in/identity-provider.js';
 
 const TOKEN = /^cadre\.([\w-]+)\.([\w-]+)\.([\w-]+)$/;
+const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 
-/** A fresh secret, the hash to keep of it, and the token that carries it. */
-export function newSecret(): { secretHash: string; tokenFor: (ref: Ref) => string } {
-  const secret = randomBytes(32).toString('base64url');
-  return {
-    secretHash: hashOf(secret),
-    tokenFor: ({ workspace, id }) => `cadre.${workspace}.${id}.${secret}`,
-  };
-}
-
+/** Makes tokens, and tells who a bearer is. */
 @Injectable()
 export class Authenticator {
-  private readonly operator?: { caller: Caller; secretHash: string };
+  private readonly operator?: { identity: Identity; secretHash: string };
 
   constructor(
     private readonly log: EventLog,
+    private readonly provider: IdentityProvider,
     { adminToken, adminUser }: Settings,
   ) {
     if (adminToken)
       this.operator = {
-        caller: { user: canonicalUser(adminUser), role: AccessRole.ADMIN, groups: [] },
+        identity: { kind: 'operator', user: canonicalUser(adminUser), groups: [] },
         secretHash: hashOf(adminToken),
       };
   }
 
-  /** Who is calling, and in which workspace: the one asked for, or else the token's own. */
-  async identify(
-    authorization: string | null,
-    asked: string,
-  ): Promise<{ caller: Caller; workspace: string; isOperator?: true }> {
+  /** A token of the workspace `SHARED` is a browser's session. */
+  async issue(
+    workspace: string,
+    holder: Omit<Plain<TokenCreated>, 'secretHash'>,
+    cause: Cause,
+  ): Promise<{ id: string; token: string }> {
+    const secret = randomBytes(32).toString('base64url');
+    const value = { ...holder, secretHash: hashOf(secret) };
+    const { id, secretHash } = await this.log.begin(
+      tokenAggregate,
+      { workspace, prefix: 't' },
+      cause,
+      () => [{ case: 'tokenCreated', value }],
+    );
+    if (secretHash !== value.secretHash)
+      throw new Refusal(
+        'wrong_state',
+        `this idempotency key made the token ${id}, which is shown only once; revoke it if it was lost`,
+      );
+    return { id, token: `cadre.${workspace}.${id}.${secret}` };
+  }
+
+  async identify(authorization: string | null): Promise<Identity> {
     const bearer = /^bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
     if (!bearer)
       throw new Refusal('unauthenticated', 'the call has no `authorization: Bearer TOKEN`');
-    if (this.operator && matches(bearer, this.operator.secretHash))
-      return { caller: this.operator.caller, workspace: asked, isOperator: true };
+    if (this.operator && matches(bearer, this.operator.secretHash)) return this.operator.identity;
+    if (this.provider.settings && JWT.test(bearer))
+      return { kind: 'person', ...(await this.provider.verify(bearer)) };
 
     const [, workspace = '', id = '', secret = ''] = TOKEN.exec(bearer) ?? [];
     const token = await this.log.find(tokenAggregate, { workspace, id });
-    if (!token || token.revoked || !matches(secret, token.secretHash))
+    const isSession = workspace === SHARED;
+    if (
+      !token ||
+      token.revoked ||
+      !matches(secret, token.secretHash) ||
+      (isSession && !this.provider.settings)
+    )
       throw new Refusal('unauthenticated', 'the token is not valid, or has been revoked');
-    if (asked !== '' && asked !== workspace)
-      throw new Refusal('forbidden', `the token is for the workspace ${workspace}`);
-    return { caller: { user: token.user, role: token.role, groups: token.groups }, workspace };
+    if (stateOfToken(token, this.log.now()) === TokenState.EXPIRED) {
+      const remedy = isSession
+        ? 'sign in again'
+        : 'an admin makes another with: cadre token create';
+      throw new Refusal('unauthenticated', `the token has expired; ${remedy}`);
+    }
+    const { user, groups, role } = token;
+    return isSession
+      ? { kind: 'person', user, groups, session: { workspace, id } }
+      : { kind: 'token', user, groups, workspace, role };
   }
 }
 

@@ -1,5 +1,6 @@
 import { timestampFromDate, type Timestamp } from '@bufbuild/protobuf/wkt';
 import { InvalidArgumentError, type Command } from 'commander';
+import { everyPage } from '../api/pages.js';
 import type { Session } from '../session.js';
 import { diaryView, usageView } from '../views/records.js';
 
@@ -19,14 +20,25 @@ export function addRecordCommands(program: Command, session: Session): void {
       .option('--until <day>', 'up to and including this day', day);
 
   byDay('diary', 'read the diary: one entry for each unit of work').action(async (days: Days) => {
-    const { entries } = await (await session.api()).workspaces.getDiary(spanOf(days));
-    session.terminal.show(diaryView, entries);
+    const { workspaces } = await session.api();
+    const pages = await everyPage((pageToken) =>
+      workspaces.getDiary({ ...spanOf(days), pageToken }),
+    );
+    session.terminal.show(
+      diaryView,
+      pages.flatMap(({ entries }) => entries),
+    );
   });
   byDay('usage', 'show cost, tokens and time by epic, member and runtime').action(
     async (days: Days) => {
       session.terminal.show(
         usageView,
-        await (await session.api()).workspaces.getUsage(spanOf(days)),
+        await (
+          await session.api()
+        ).workspaces.getUsage({
+          ...spanOf(days),
+          utcOffsetMinutes: -new Date().getTimezoneOffset(),
+        }),
       );
     },
   );

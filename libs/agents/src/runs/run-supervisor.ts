@@ -1,5 +1,5 @@
 import { Presence, type Prompt } from '@cadre/bus';
-import type { Claim, Workspace } from '@cadre/domain';
+import { runsAtOnce, type Claim, type Workspace } from '@cadre/domain';
 import { EventLog } from '@cadre/event-log';
 import { Logger } from '@cadre/platform';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
@@ -82,10 +82,10 @@ export class RunSupervisor implements OnModuleDestroy {
     );
   }
 
-  private slotsOf({ workspace, config }: Workspace): PQueue {
-    const queue = this.slots.get(workspace) ?? new PQueue();
-    this.slots.set(workspace, queue);
-    queue.concurrency = config.maxParallel;
+  private slotsOf(workspace: Workspace): PQueue {
+    const queue = this.slots.get(workspace.workspace) ?? new PQueue();
+    this.slots.set(workspace.workspace, queue);
+    queue.concurrency = runsAtOnce(workspace);
     return queue;
   }
 }

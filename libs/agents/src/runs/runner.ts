@@ -122,11 +122,11 @@ export class Runner {
     { exhausted }: Allowance,
   ): Promise<Performed<Ending>> {
     if (exhausted) return { ending: { kind: 'over_budget', cause: exhausted } };
-    const measured = this.metrics.begin(session.run);
+    const measured = this.metrics.begin(session.run, session.workspace);
     const performed = await trade
       .perform(subject, session)
       .catch(async (error: unknown) => ({ ending: await this.setback(error, subject, session) }));
-    measured(performed.ending.kind, session.spent);
+    measured(performed.ending.kind);
     return performed;
   }
 

@@ -1,7 +1,7 @@
-import { AccessRole } from '@cadre/contracts';
+import { AccessRole, TokenState } from '@cadre/contracts';
 import { expect, test } from 'vitest';
 import { aUser, Story } from '../scenario.test-support.js';
-import { requireRole, tokenAggregate } from './token.js';
+import { expiryAfter, requireRole, revokeToken, stateOfToken, tokenAggregate } from './token.js';
 
 test('each role includes the ones before it, and a refusal names both roles', () => {
   for (const role of [AccessRole.VIEWER, AccessRole.CONTRIBUTOR, AccessRole.APPROVER])
@@ -23,4 +23,20 @@ test('a token has no role until it is made, and keeps its owner once it is revok
     user: 'ci',
     revoked: true,
   });
+});
+
+test('a new token lasts 90 days, and one that was stored with no expiry until it is revoked', () => {
+  const value = { user: 'ci', role: AccessRole.VIEWER, groups: [], secretHash: 'ab' };
+  const made = (expiresMs?: number) =>
+    new Story(tokenAggregate, 't-1').given({
+      case: 'tokenCreated',
+      value: { ...value, expiresMs },
+    });
+  const end = 90 * 24 * 3_600_000;
+  expect(stateOfToken(made(expiryAfter(0)).state, end - 1)).toBe(TokenState.ACTIVE);
+  expect(stateOfToken(made(expiryAfter(0)).state, end)).toBe(TokenState.EXPIRED);
+  expect(stateOfToken(made().state, 100 * end)).toBe(TokenState.ACTIVE);
+  expect(stateOfToken(made().when(revokeToken).state, 0)).toBe(TokenState.REVOKED);
+  for (const lifetime of [0, -1, 100 * end])
+    expect(() => expiryAfter(0, lifetime)).toThrow('lifetime');
 });

@@ -1,4 +1,4 @@
-import { AccessRole, nameOf } from '@cadre/contracts';
+import { AccessRole, nameOf, TokenState, type Fact } from '@cadre/contracts';
 import type { Aggregate, Stamp } from '../aggregate.js';
 import { Refusal } from '../refusal.js';
 
@@ -12,7 +12,12 @@ export interface Caller {
 export interface Token extends Stamp, Caller {
   readonly secretHash: string;
   readonly revoked: boolean;
+  readonly expiresMs?: number | undefined;
 }
+
+const DAY = 24 * 3_600_000;
+const USUAL_LIFETIME = 90 * DAY;
+const LONGEST_LIFETIME = 3_653 * DAY;
 
 export const tokenAggregate: Aggregate<Token> = {
   kind: 'token',
@@ -33,6 +38,7 @@ export const tokenAggregate: Aggregate<Token> = {
           role: value.role,
           groups: value.groups,
           secretHash: value.secretHash,
+          expiresMs: value.expiresMs,
         };
       case 'tokenRevoked':
         return { ...token, revoked: true };
@@ -42,12 +48,28 @@ export const tokenAggregate: Aggregate<Token> = {
   },
 };
 
+export function expiryAfter(now: number, lifetimeMs = USUAL_LIFETIME): number {
+  if (lifetimeMs <= 0 || lifetimeMs > LONGEST_LIFETIME)
+    throw new Refusal('invalid', "a token's lifetime must be more than 0 and at most 10 years");
+  return now + lifetimeMs;
+}
+
+export function stateOfToken({ revoked, expiresMs = Infinity }: Token, now: number): TokenState {
+  if (revoked) return TokenState.REVOKED;
+  return now < expiresMs ? TokenState.ACTIVE : TokenState.EXPIRED;
+}
+
+export function revokeToken({ revoked }: Token): Fact[] {
+  return revoked ? [] : [{ case: 'tokenRevoked', value: {} }];
+}
+
+export function includesRole(held: AccessRole, needed: AccessRole): boolean {
+  if (needed === AccessRole.AUDITOR) return held === needed || held === AccessRole.ADMIN;
+  return held >= needed;
+}
+
 export function requireRole(caller: Caller, needed: AccessRole): void {
-  const passesOver =
-    needed === AccessRole.AUDITOR &&
-    caller.role !== AccessRole.AUDITOR &&
-    caller.role !== AccessRole.ADMIN;
-  if (caller.role < needed || passesOver) {
+  if (!includesRole(caller.role, needed)) {
     throw new Refusal(
       'forbidden',
       `this takes the role ${nameOf(AccessRole, needed)}, and ${caller.user} has ${nameOf(AccessRole, caller.role)}`,

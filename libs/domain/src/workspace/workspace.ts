@@ -1,6 +1,7 @@
 import {
   SourceRole,
   type Config,
+  type GitHost,
   type Member,
   type Plain,
   type Runtime,
@@ -9,16 +10,29 @@ import {
   type SourceFindings,
 } from '@cadre/contracts';
 import type { Aggregate, Ref, Stamp } from '../aggregate.js';
-import { DEFAULT_SETTINGS, secretsOf } from '../config/index.js';
+import { DEFAULT_SETTINGS } from '../config/index.js';
+import { hostOf } from '../pull-request/hosts.js';
 import { Refusal } from '../refusal.js';
+import { beyond, type Granted } from './grants.js';
+import { keptWithin, needsOf } from './needs.js';
 
 export interface Workspace extends Stamp {
+  /** The config in force, which never goes beyond the grants. */
   readonly config: Plain<Config>;
+  /** The config as it was applied, while a part of it is out of force. */
+  readonly withheld?: Plain<Config> | undefined;
+  /** Undefined until the operator states any. */
+  readonly grants?: Granted | undefined;
+  /** Its share of each worker. 0 for what the config says. */
+  readonly maxRuns: number;
+  readonly archived: boolean;
   readonly findings: readonly Plain<SourceFindings>[];
   readonly configVersion: number;
   readonly paused: boolean;
   /** Set from a restore until the log is level with the repositories. */
   readonly restored?: { readonly wasPaused: boolean } | undefined;
+  /** When the last restore ended. Notices from before then are not sent. */
+  readonly reconciledAt?: number | undefined;
   /** The last pause of each runtime, which may be over by now. */
   readonly pausedRuntimes: readonly Plain<RuntimePaused>[];
 }
@@ -28,6 +42,8 @@ export const workspaceAggregate: Aggregate<Workspace> = {
   initial: (stamp) => ({
     ...stamp,
     config: DEFAULT_SETTINGS,
+    maxRuns: 0,
+    archived: false,
     findings: [],
     configVersion: 0,
     paused: false,
@@ -38,10 +54,19 @@ export const workspaceAggregate: Aggregate<Workspace> = {
       case 'workspaceConfigured':
         return {
           ...workspace,
-          config: value.config ?? DEFAULT_SETTINGS,
+          ...inForce(value.config ?? DEFAULT_SETTINGS, workspace.grants),
           findings: value.findings,
           configVersion: workspace.configVersion + 1,
         };
+      case 'workspaceCreated':
+        return {
+          ...workspace,
+          ...inForce(appliedConfig(workspace), value.grants),
+          grants: value.grants,
+          maxRuns: value.maxRuns,
+        };
+      case 'workspaceArchived':
+        return { ...workspace, archived: !value.undone };
       case 'workspacePaused':
         return {
           ...workspace,
@@ -51,7 +76,7 @@ export const workspaceAggregate: Aggregate<Workspace> = {
       case 'workspaceRestored':
         return { ...workspace, restored: { wasPaused: value.wasPaused } };
       case 'workspaceReconciled':
-        return { ...workspace, restored: undefined };
+        return { ...workspace, restored: undefined, reconciledAt: workspace.updatedAt };
       case 'runtimePaused':
         return {
           ...workspace,
@@ -69,6 +94,20 @@ export const workspaceAggregate: Aggregate<Workspace> = {
     facts.some((fact) => fact.case === 'runtimePaused') ? ['notifier'] : [],
 };
 
+export function appliedConfig({ config, withheld }: Workspace): Plain<Config> {
+  return withheld ?? config;
+}
+
+/** Every service reads the config from here, so a narrowed grant binds them all at once. */
+function inForce(
+  applied: Plain<Config>,
+  grants: Granted | undefined,
+): Pick<Workspace, 'config' | 'withheld'> {
+  return grants && beyond(needsOf(applied), grants)
+    ? { config: keptWithin(applied, grants), withheld: applied }
+    : { config: applied, withheld: undefined };
+}
+
 export function workspaceRef(workspace: string): Ref {
   return { workspace, id: 'config' };
 }
@@ -77,6 +116,7 @@ export function workspaceRef(workspace: string): Ref {
 export type ConnectedSource = Plain<Source> & {
   readonly identity: string;
   readonly evidence: string[];
+  readonly host?: Plain<GitHost> | undefined;
 };
 
 export function sourcesOf({ config, findings }: Workspace): ConnectedSource[] {
@@ -88,6 +128,7 @@ export function sourcesOf({ config, findings }: Workspace): ConnectedSource[] {
       role: found?.role ?? SourceRole.OTHER,
       identity: found?.identity ?? source.repo,
       evidence: found?.evidence ?? [],
+      host: hostOf(source, config.hosts),
     };
   });
 }
@@ -111,9 +152,6 @@ export function runtimeNamed({ config }: Workspace, name: string): Plain<Runtime
 }
 
 /** Every variable whose value the config treats as a secret. */
-export function secretNames({ sources, runtimes, actions }: Plain<Config>): string[] {
-  return [
-    ...runtimes.flatMap(secretsOf),
-    ...[...sources, ...actions].flatMap(({ secrets }) => secrets),
-  ];
+export function secretNames(config: Plain<Config>): string[] {
+  return needsOf(config).secrets;
 }

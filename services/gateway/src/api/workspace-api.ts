@@ -2,28 +2,29 @@ import { create, equals } from '@bufbuild/protobuf';
 import { timestampMs } from '@bufbuild/protobuf/wkt';
 import { Bus } from '@cadre/bus';
 import {
-  AccessRole,
+  ConfigSchema,
   ProjectorService,
   RouterService,
   WorkspaceConfiguredSchema,
   type ApplyConfigRequest,
   type CreateTokenRequest,
-  type Fact,
-  type FindDiaryRequest,
   type GetDiaryRequest,
   type GetUsageRequest,
   type GetWorkspaceRequest,
   type ListSessionsRequest,
   type ListSourcesRequest,
-  type Plain,
+  type ListTokensRequest,
   type RevokeTokenRequest,
   type SetPausedRequest,
   type WorkspaceService,
 } from '@cadre/contracts';
 import {
-  canonicalUser,
+  appliedConfig,
   configProblems,
+  enforceTerms,
   Refusal,
+  requireWithinGrants,
+  revokeToken,
   sessionAggregate,
   setPaused,
   sourcesOf,
@@ -36,10 +37,17 @@ import { EventLog, sessionRef } from '@cadre/event-log';
 import { upToNow } from '@cadre/platform';
 import { sessionView } from '@cadre/read-model';
 import { Injectable } from '@nestjs/common';
-import { newSecret } from '../authenticator.js';
+import { Tokens } from '../tokens.js';
 import type { Admitted, Api, Reply } from './api.js';
 
 type Service = typeof WorkspaceService;
+
+interface Span {
+  workspace: string;
+  after: bigint;
+  sinceMs: number;
+  untilMs: number;
+}
 
 /** Connecting to a source may mean cloning it. */
 const INSPECTION_MS = 30 * 60_000;
@@ -49,6 +57,7 @@ export class WorkspaceApi implements Api<Service> {
   constructor(
     private readonly log: EventLog,
     private readonly bus: Bus,
+    private readonly tokens: Tokens,
   ) {}
 
   async applyConfig(
@@ -58,38 +67,46 @@ export class WorkspaceApi implements Api<Service> {
     if (!config) throw new Refusal('invalid', 'the request holds no config');
     const [problem] = configProblems(config);
     if (problem) throw new Refusal('invalid', `${problem.path.join('.')}: ${problem.message}`);
+    const ref = workspaceRef(workspace);
+    const byOperator = call.identity.kind === 'operator';
+    const before = await this.log.find(workspaceAggregate, ref);
+    // `cadre up` applies its config as it starts, and must start for a grant to be given back.
+    if (
+      byOperator &&
+      before?.withheld &&
+      equals(ConfigSchema, config, create(ConfigSchema, before.withheld))
+    )
+      return { configVersion: before.configVersion, changed: false };
+    // Inspecting a source already connects to it.
+    if (before) enforceTerms(before, config, byOperator);
     const { findings } = await this.bus.call(
       RouterService.method.inspectSources,
-      { sources: config.sources },
-      INSPECTION_MS,
+      { sources: config.sources, hosts: config.hosts },
+      { timeoutMs: INSPECTION_MS },
     );
     const value = create(WorkspaceConfiguredSchema, { config, findings });
     let changed = false;
-    const { configVersion } = await this.log.ensure(
-      workspaceAggregate,
-      workspaceRef(workspace),
-      call,
-      (current) => {
-        changed = !equals(
-          WorkspaceConfiguredSchema,
-          value,
-          create(WorkspaceConfiguredSchema, {
-            config: current.config,
-            findings: [...current.findings],
-          }),
-        );
-        return changed ? [{ case: 'workspaceConfigured', value }] : [];
-      },
-    );
+    const { configVersion } = await this.log.ensure(workspaceAggregate, ref, call, (current) => {
+      enforceTerms(current, config, byOperator);
+      changed = !equals(
+        WorkspaceConfiguredSchema,
+        value,
+        create(WorkspaceConfiguredSchema, {
+          config: appliedConfig(current),
+          findings: [...current.findings],
+        }),
+      );
+      return changed ? [{ case: 'workspaceConfigured', value }] : [];
+    });
     return { configVersion, changed };
   }
 
   async getWorkspace(
     { workspace }: GetWorkspaceRequest,
-    { user, role }: Admitted,
+    { user, role, groups }: Admitted,
   ): Reply<Service, 'getWorkspace'> {
-    const { config, configVersion, paused } = await this.log.workspace(workspace);
-    return { config, configVersion, paused, user, role };
+    const { config, configVersion, paused, archived } = await this.log.workspace(workspace);
+    return { config, configVersion, paused, archived, user, role, groups: [...groups] };
   }
 
   async listSources(request: ListSourcesRequest): Reply<Service, 'listSources'> {
@@ -115,52 +132,44 @@ export class WorkspaceApi implements Api<Service> {
   }
 
   async getDiary(request: GetDiaryRequest): Reply<Service, 'getDiary'> {
-    const { entries } = await this.bus.call(
-      ProjectorService.method.findDiary,
-      await this.spanOf(request),
-    );
-    return { entries };
+    const { pageSize, pageToken } = request;
+    const { entries, nextPageToken } = await this.bus.call(ProjectorService.method.findDiary, {
+      ...(await this.spanOf(request)),
+      pageSize,
+      pageToken,
+    });
+    return { entries, nextPageToken };
   }
 
   async getUsage(request: GetUsageRequest): Reply<Service, 'getUsage'> {
-    return (
-      (await this.bus.call(ProjectorService.method.sumUsage, await this.spanOf(request))).usage ??
-      {}
-    );
+    const { usage } = await this.bus.call(ProjectorService.method.sumUsage, {
+      ...(await this.spanOf(request)),
+      utcOffsetMinutes: request.utcOffsetMinutes,
+    });
+    return usage ?? {};
   }
 
   async setPaused(
     { workspace, paused }: SetPausedRequest,
     call: Admitted,
   ): Reply<Service, 'setPaused'> {
-    await this.log.change(workspaceAggregate, workspaceRef(workspace), call, (current) =>
-      setPaused(current, paused),
-    );
+    await this.log.change(workspaceAggregate, workspaceRef(workspace), call, (current) => {
+      if (!paused) requireWithinGrants(current);
+      return setPaused(current, paused);
+    });
     return {};
   }
 
-  async createToken(
-    { workspace, user, role, groups }: CreateTokenRequest,
-    call: Admitted,
-  ): Reply<Service, 'createToken'> {
-    if (role === AccessRole.UNSPECIFIED || !(role in AccessRole))
-      throw new Refusal('invalid', 'a token needs a role');
-    await this.log.workspace(workspace);
-    const { secretHash, tokenFor } = newSecret();
-    const created: Fact = {
-      case: 'tokenCreated',
-      value: { user: canonicalUser(user), role, groups: groups.map(canonicalUser), secretHash },
-    };
-    const token = await this.log.begin(tokenAggregate, { workspace, prefix: 't' }, call, () => [
-      created,
-    ]);
-    return { id: token.id, token: tokenFor(token) };
+  createToken(request: CreateTokenRequest, call: Admitted): Reply<Service, 'createToken'> {
+    return this.tokens.create(request, call);
+  }
+
+  listTokens(request: ListTokensRequest): Reply<Service, 'listTokens'> {
+    return this.tokens.list(request);
   }
 
   async revokeToken(request: RevokeTokenRequest, call: Admitted): Reply<Service, 'revokeToken'> {
-    await this.log.change(tokenAggregate, request, call, ({ revoked }) =>
-      revoked ? [] : [{ case: 'tokenRevoked', value: {} }],
-    );
+    await this.log.change(tokenAggregate, request, call, revokeToken);
     return {};
   }
 
@@ -168,7 +177,7 @@ export class WorkspaceApi implements Api<Service> {
     workspace,
     since,
     until,
-  }: GetDiaryRequest | GetUsageRequest): Promise<Plain<FindDiaryRequest>> {
+  }: GetDiaryRequest | GetUsageRequest): Promise<Span> {
     await this.log.workspace(workspace);
     return {
       workspace,

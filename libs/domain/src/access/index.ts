@@ -1,0 +1,4 @@
+export * from './claims.js';
+export * from './identity.js';
+export * from './methods.js';
+export * from './token.js';
