@@ -45,6 +45,8 @@ export class Attempt {
     z.object({}),
     () => this.checkAside(),
   );
+  /** The Forge's last try is the change that is judged, so its check need not run twice. */
+  private passed?: { tree: string; check: Plain<CheckResult> };
   private readonly mayWrite: (path: string) => boolean;
 
   constructor(private readonly parts: AttemptParts) {
@@ -65,6 +67,7 @@ export class Attempt {
       check: async () => {
         const tree = await job.snapshot();
         const result = await this.check(tree, 0);
+        if (result?.passed) this.passed = { tree, check: result };
         await job.restore(tree);
         return result;
       },
@@ -101,7 +104,8 @@ export class Attempt {
     if (capture.files.length === 0 && claimed.length > 0)
       return failed('it reported changed files, but changed none');
 
-    const check = await this.check(capture.tree);
+    const check =
+      this.passed?.tree === capture.tree ? this.passed.check : await this.check(capture.tree);
     if (check?.passed === false) return this.blame(check);
     return { kind: 'done', change: await storeChange(home, capture, { ...authorship, check }) };
   }
