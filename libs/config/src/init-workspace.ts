@@ -3,6 +3,7 @@ import {
   areaOf,
   canonicalUser,
   isCodeReviewer,
+  knownHostOf,
   locationOf,
   orchestratorOf,
   proposeCommands,
@@ -96,7 +97,7 @@ async function findSources(repos: readonly string[]): Promise<FoundSource[]> {
     const mirrors = new Mirrors(scratch);
     const sources: FoundSource[] = [];
     for (const repo of repos) {
-      const mirror = await mirrors.open({ repo, branch: '' });
+      const mirror = await mirrors.open({ repo, branch: '', host: knownHostOf(repo) });
       if (sources.some(({ identity }) => identity === mirror.identity)) continue;
       const source = { name: freeName(repo, sources), repo, role: SourceRole.UNSPECIFIED };
       const findings = await inspectSource(source, mirror);

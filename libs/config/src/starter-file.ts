@@ -1,5 +1,5 @@
 import { nameOf, SourceRole } from '@cadre/contracts';
-import type { ProposedCommands } from '@cadre/domain';
+import { distinct, knownHostOf, type ProposedCommands } from '@cadre/domain';
 import { stringify } from 'yaml';
 import type { RuntimePreset } from './runtime-presets.js';
 
@@ -30,12 +30,24 @@ plan_approval: false
 
 sources:
 ${sources.map(sourceLines).join('\n\n')}
-
+${hostLines(sources)}
 runtimes:
   # The local model. To choose one, add model: hf:OWNER/REPO or a path.
   forge:
     type: forge
 ${preset ? presetLines(preset) : ''}`;
+}
+
+function hostLines(sources: readonly StarterSource[]): string {
+  const entries = sources
+    .flatMap(({ repo }) => knownHostOf(repo) ?? [])
+    .map(({ name, tokenEnv }) => `  ${inline(name)}:\n    token_env: ${tokenEnv}`);
+  if (entries.length === 0) return '';
+  return `
+# The variable must hold a token that may push and open pull requests. \`cadre doctor\` tries it.
+hosts:
+${distinct(entries).join('\n')}
+`;
 }
 
 function presetLines({ name, note, settings }: RuntimePreset): string {
@@ -55,6 +67,7 @@ function sourceLines(source: StarterSource): string {
   const lines = [
     `repo: ${inline(repo)}`,
     `# role: ${nameOf(SourceRole, role)} # as detected`,
+    knownHostOf(repo) && 'delivery: pull-request # or push',
     setup && `setup: ${inline(setup)}`,
     network.length > 0 && `network: ${inline(network)} # the hosts that set-up may reach`,
     check

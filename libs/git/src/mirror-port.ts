@@ -1,10 +1,13 @@
-import type { FileChange, Plain } from '@cadre/contracts';
+import type { FileChange, GitHost, Plain } from '@cadre/contracts';
 import type { Checkout } from './checkout.js';
+import type { Parcels } from './parcels.js';
 
 /** Where a source lives: an absolute path or a git URL, and a branch unless it is the default. */
 export interface SourceAddress {
   readonly repo: string;
   readonly branch: string;
+  /** Whose credentials git uses. Without it, git uses its own. */
+  readonly host?: Plain<GitHost> | undefined;
 }
 
 /** The difference between a base commit and a result tree, in a form that another service can import. */
@@ -70,8 +73,8 @@ export interface Mirror {
   import(bundle: Uint8Array): Promise<ImportedChange | undefined>;
   /** Applies what `commit` changed to `onto`, as a cherry-pick would. */
   replay(commit: string, onto: string): Promise<Replay>;
-  /** Takes what `commit` changed out of `onto`. */
-  revert(commit: string, onto: string): Promise<Replay>;
+  /** Takes what `commit` changed out of `onto`; with an earlier commit as `first`, all from there to `commit`. */
+  revert(commit: string, onto: string, first?: string): Promise<Replay>;
   commit(commit: NewCommit): Promise<string>;
 
   /** The newest commit at or below `tip` for each `Issue:` trailer. */
@@ -85,4 +88,6 @@ export interface Mirror {
 
   /** A folder to be filled from this mirror. `indexFile` lies where the folder's users cannot write. */
   checkout(folder: string, indexFile: string): Checkout;
+  /** For a checkout on another machine. */
+  parcels(): Parcels;
 }

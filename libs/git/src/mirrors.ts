@@ -4,10 +4,13 @@ import { Refusal } from '@cadre/domain';
 import { DRAFT_NAME } from './folder-files.js';
 import { FolderUpstream } from './folder-upstream.js';
 import { requireVersion, runGit, textOf } from './git-process.js';
+import { Hosts } from './hosts/hosts.js';
 import { locate, type RepositoryLocation } from './location.js';
 import type { Mirror, SourceAddress } from './mirror-port.js';
 import { type ObjectFormat, ObjectStore } from './object-store.js';
+import { remembered } from './remembered.js';
 import { RepositoryUpstream } from './repository-upstream.js';
+import { SideBranch } from './side-branch.js';
 import { SourceMirror } from './source-mirror.js';
 import { findBranch } from './target-branch.js';
 
@@ -24,34 +27,53 @@ const NOT_SOURCE_IN_FOLDERS = [
   ...['.hg/', '.svn/', '.DS_Store', '.env', '.env.local'],
 ];
 
+interface Connected {
+  readonly mirror: Mirror;
+  readonly store: ObjectStore;
+  readonly remote?: RepositoryLocation;
+}
+
 /** One service's mirrors, in a folder that no other process uses. */
 export class Mirrors {
-  private readonly mirrors = new Map<string, Promise<Mirror>>();
+  readonly hosts = new Hosts();
+  private readonly sources = new Map<string, Promise<Connected>>();
   private readonly stores = new Map<string, Promise<ObjectStore>>();
 
   constructor(private readonly dir: string) {}
 
-  open({ repo, branch }: SourceAddress): Promise<Mirror> {
-    return remembered(this.mirrors, `${repo}\0${branch}`, async () => {
+  async open(source: SourceAddress): Promise<Mirror> {
+    return (await this.connect(source)).mirror;
+  }
+
+  /** Another branch of the source, which can be given the commits of its mirror. */
+  async sideBranch(source: SourceAddress, name: string): Promise<SideBranch> {
+    const { store, remote } = await this.connect(source);
+    if (!remote) throw new Refusal('invalid', `${source.repo} is a plain folder with no branches`);
+    return new SideBranch(store, remote, name);
+  }
+
+  private connect(source: SourceAddress): Promise<Connected> {
+    const { repo, branch, host } = source;
+    return remembered(this.sources, JSON.stringify([repo, branch, host]), async () => {
       requireVersion(textOf(await runGit(['--version'], { cwd: '/' })));
       const location = await locate(repo);
       return location.kind === 'folder'
         ? this.openFolder(location.path, branch)
-        : this.openRepository(location, branch);
+        : this.openRepository({ ...location, access: this.hosts.accessTo(source) }, branch);
     });
   }
 
-  private async openFolder(path: string, branch: string): Promise<Mirror> {
+  private async openFolder(path: string, branch: string): Promise<Connected> {
     if (branch !== '' && branch !== FOLDER_BRANCH) {
       throw new Refusal('invalid', `${path} is a plain folder with no branches: remove branch`);
     }
     const store = await this.store(`folder ${path}`, 'sha1', NOT_SOURCE_IN_FOLDERS);
     const mirror = new SourceMirror(path, FOLDER_BRANCH, store, new FolderUpstream(store, path));
     await mirror.tip();
-    return mirror;
+    return { mirror, store };
   }
 
-  private async openRepository(location: RepositoryLocation, named: string): Promise<Mirror> {
+  private async openRepository(location: RepositoryLocation, named: string): Promise<Connected> {
     const { branch, format } = await findBranch(location, named);
     const store = await this.store(
       `${format} ${branch} ${location.identity}`,
@@ -61,7 +83,7 @@ export class Mirrors {
     const upstream = new RepositoryUpstream(store, location, branch);
     const mirror = new SourceMirror(location.identity, branch, store, upstream);
     await refuseFilteredFiles(store, await mirror.tip(), location.url);
-    return mirror;
+    return { mirror, store, remote: location };
   }
 
   private store(key: string, format: ObjectFormat, excludes: string[]): Promise<ObjectStore> {
@@ -82,19 +104,4 @@ async function refuseFilteredFiles(store: ObjectStore, tip: string, url: string)
     'invalid',
     `${url} keeps files with ${tool}, which Cadre does not support: use a repository or branch without it`,
   );
-}
-
-/** Shares one result among all callers, but forgets a failure. */
-function remembered<T>(
-  results: Map<string, Promise<T>>,
-  key: string,
-  make: () => Promise<T>,
-): Promise<T> {
-  let result = results.get(key);
-  if (!result) {
-    result = make();
-    results.set(key, result);
-    result.catch(() => results.delete(key));
-  }
-  return result;
 }

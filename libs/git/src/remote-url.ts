@@ -1,9 +1,19 @@
 import { unescape } from 'node:querystring';
 import { Refusal } from '@cadre/domain';
 
+export type Need = 'read' | 'write';
+
 export interface Login {
   readonly username: string;
   readonly password: string;
+}
+
+/** What a source's entry under `hosts` gives git. It is asked each time, since tokens expire. */
+export interface HostAccess {
+  login(need: Need): Promise<Login | undefined>;
+  caFile(): Promise<string | undefined>;
+  /** The variable that would let it fetch, when this process has none. */
+  unsetVariable(): string;
 }
 
 export interface Remote {
@@ -11,6 +21,7 @@ export interface Remote {
   /** Holds no credential, so it may be shown and put on a command line. */
   readonly url: string;
   readonly login?: Login;
+  readonly access?: HostAccess | undefined;
 }
 
 const SCP_LIKE = /^(?:([\w.+-]+)@)?(\w[\w.-]*|\[[\da-f:]+\]):(?!:|\/\/)([^@]+)$/i;

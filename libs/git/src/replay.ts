@@ -32,9 +32,17 @@ export async function replay(store: ObjectStore, commit: string, onto: string): 
   };
 }
 
-/** Takes what `commit` changed out of the tree `onto`. */
-export async function revert(store: ObjectStore, commit: string, onto: string): Promise<Replay> {
-  const { tree } = await store.linksOf(await parentOf(store, commit));
+/** Takes what the commits from `first` to `commit` changed out of the tree `onto`. */
+export async function revert(
+  store: ObjectStore,
+  commit: string,
+  onto: string,
+  first = commit,
+): Promise<Replay> {
+  const parent = await parentOf(store, commit);
+  // A merge holds all of its branch, so `first` counts only where it lies on the line below.
+  const isBelow = first !== commit && (await store.isAncestor(first, parent));
+  const { tree } = await store.linksOf(isBelow ? await parentOf(store, first) : parent);
   return replay(store, await store.commit({ tree, parent: commit }), onto);
 }
 

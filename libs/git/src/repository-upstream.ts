@@ -1,16 +1,15 @@
 import { Refusal } from '@cadre/domain';
-import { complaint, textOf } from './git-process.js';
+import { textOf } from './git-process.js';
 import type { RepositoryLocation } from './location.js';
 import type { Publication } from './mirror-port.js';
 import type { ObjectStore } from './object-store.js';
+import { push } from './push.js';
 import type { RawPath } from './raw-path.js';
-import { talkTo, unreachable } from './transport.js';
+import { FETCH_ONLY, talkTo, unreachable } from './transport.js';
 import type { Upstream } from './upstream.js';
 import { UserRepository } from './user-repository.js';
 
 const TIP = 'refs/cadre/tip';
-const NO_WRITE_ACCESS =
-  /returned error: 40[13]|Authentication failed|could not read Username|denied/i;
 
 /** A branch of a git repository, on this machine or another. */
 export class RepositoryUpstream implements Upstream {
@@ -31,12 +30,11 @@ export class RepositoryUpstream implements Upstream {
   async fetch(): Promise<string> {
     if (this.fetched && this.fetched === (await this.local?.tip())) return this.fetched;
     const { url } = this.location;
-    const only = ['--no-tags', '--no-prune', '--no-recurse-submodules', '--no-write-fetch-head'];
     const args = [
       'fetch',
       '--quiet',
       '--update-shallow',
-      ...only,
+      ...FETCH_ONLY,
       '--',
       url,
       `+${this.ref}:${TIP}`,
@@ -62,7 +60,9 @@ export class RepositoryUpstream implements Upstream {
   }
 
   async publish(oldTip: string, newTip: string): Promise<Publication> {
-    const outcome = (await this.local?.land(oldTip, newTip)) ?? (await this.push(oldTip, newTip));
+    const outcome =
+      (await this.local?.land(oldTip, newTip)) ??
+      (await push(this.store, this.location, { ref: this.ref, from: oldTip, to: newTip }));
     if (outcome.kind === 'published') {
       await this.store.git(['update-ref', TIP, newTip]);
       this.fetched = newTip;
@@ -72,22 +72,5 @@ export class RepositoryUpstream implements Upstream {
     const tip = await this.fetch();
     if (tip === oldTip) return outcome;
     return { kind: (await this.contains(tip, newTip)) ? 'published' : 'moved' };
-  }
-
-  private async push(oldTip: string, newTip: string): Promise<Publication> {
-    const { url } = this.location;
-    const only = ['--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
-    const lease = `--force-with-lease=${this.ref}:${oldTip}`;
-    const args = ['push', '--porcelain', ...only, lease, '--', url, `${newTip}:${this.ref}`];
-    const result = await talkTo(this.location, args, this.store.dir);
-    if (result.code === 0) return { kind: 'published' };
-
-    const status = /^!\t.*\t(.*)$/m.exec(textOf(result))?.[1];
-    if (status?.startsWith('[rejected]')) return { kind: 'moved' };
-    if (status ? status.startsWith('[remote rejected]') : NO_WRITE_ACCESS.test(result.stderr)) {
-      const words = complaint({ ...result, stderr: `${status ?? ''}\n${result.stderr}` });
-      return { kind: 'refused', reason: `${url} refused the push: ${words}`, files: [] };
-    }
-    throw unreachable(this.location, result);
   }
 }

@@ -4,6 +4,7 @@ import { Checkout } from './checkout.js';
 import type { Capture, ImportedChange, Mirror, NewCommit } from './mirror-port.js';
 import type { Publication, Replay, TreeFile } from './mirror-port.js';
 import { CADRE, type ObjectStore, objectId } from './object-store.js';
+import { Parcels } from './parcels.js';
 import { colliding, rawPath, readable } from './raw-path.js';
 import { replay, revert } from './replay.js';
 import { diffTrees, listTree, MODE } from './tree-diff.js';
@@ -75,8 +76,8 @@ export class SourceMirror implements Mirror {
     return replay(this.store, commit, await this.treeOf(onto));
   }
 
-  async revert(commit: string, onto: string): Promise<Replay> {
-    return revert(this.store, commit, await this.treeOf(onto));
+  async revert(commit: string, onto: string, first?: string): Promise<Replay> {
+    return revert(this.store, commit, await this.treeOf(onto), first);
   }
 
   commit({ tree, parent, author, message }: NewCommit): Promise<string> {
@@ -128,6 +129,10 @@ export class SourceMirror implements Mirror {
 
   checkout(folder: string, indexFile: string): Checkout {
     return new Checkout(this.store, this.branch, folder, indexFile);
+  }
+
+  parcels(): Parcels {
+    return new Parcels(this.store, this.branch);
   }
 
   private async isOnBranch(commit: string): Promise<boolean> {

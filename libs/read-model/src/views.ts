@@ -62,6 +62,7 @@ export function issueView(issue: Issue): IssueView {
     approvers: stillRequired(issue, gate.required ?? draft.approvers),
     decisions: [...gate.decisions],
     commit: issue.commit,
+    pullRequest: issue.pullRequest,
     runs: [...issue.runs],
     comments: issue.comments.map(({ author, text, at }) => ({
       author,

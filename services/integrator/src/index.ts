@@ -4,6 +4,7 @@ import { Actions } from './actions.js';
 import { IntegratorHandlers } from './integrator-handlers.js';
 import { LandingQueue } from './landing-queue.js';
 import { LandingSites } from './landing-site.js';
+import { PullRequestDelivery } from './pull-request-delivery.js';
 import { RestoreReconciliation } from './restore-reconciliation.js';
 import { Reverts } from './reverts.js';
 import { TurnKeeper } from './turn-keeper.js';
@@ -15,6 +16,7 @@ import { TurnKeeper } from './turn-keeper.js';
     TurnKeeper,
     LandingQueue,
     LandingSites,
+    PullRequestDelivery,
     Reverts,
     RestoreReconciliation,
     mirrorsProvider,

@@ -1,11 +1,12 @@
 import { Answers, ReactsTo, type Prompt } from '@cadre/bus';
 import { IntegratorService, type FileRevertRequest } from '@cadre/contracts';
-import { awaitsLanding, issueAggregate } from '@cadre/domain';
+import { awaitsLanding, awaitsProposal, issueAggregate, openPullRequest } from '@cadre/domain';
 import { EventLog } from '@cadre/event-log';
 import { callOf } from '@cadre/platform';
 import { Controller } from '@nestjs/common';
 import { Actions } from './actions.js';
 import { LandingQueue } from './landing-queue.js';
+import { PullRequestDelivery } from './pull-request-delivery.js';
 import { RestoreReconciliation } from './restore-reconciliation.js';
 import { Reverts } from './reverts.js';
 
@@ -14,6 +15,7 @@ export class IntegratorHandlers {
   constructor(
     private readonly log: EventLog,
     private readonly queue: LandingQueue,
+    private readonly pullRequests: PullRequestDelivery,
     private readonly actions: Actions,
     private readonly reverts: Reverts,
     private readonly reconciliation: RestoreReconciliation,
@@ -28,7 +30,11 @@ export class IntegratorHandlers {
   async onIssue(prompt: Prompt): Promise<void> {
     await this.reconciliation.ensure(prompt.workspace, prompt);
     const issue = await this.log.load(issueAggregate, prompt);
-    if (awaitsLanding(issue)) (issue.action ? this.actions : this.queue).add(issue, prompt);
+    const workspace = await this.log.workspace(prompt.workspace);
+    if (awaitsLanding(issue) && !awaitsProposal(issue, workspace))
+      (issue.action ? this.actions : this.queue).add(issue, prompt);
+    else if (awaitsLanding(issue) || openPullRequest(issue))
+      this.pullRequests.attend(issue, workspace, prompt);
   }
 
   @Answers(IntegratorService.method.fileRevert)

@@ -40,26 +40,32 @@ export async function landBatch(
   // The culprit may only clash with what has just landed, or with what was refused. Its turn comes again.
   if (good.length > 0 && (await site.mirror.tip()) !== good.at(-1)?.commit) return;
 
-  const tipFailure = good.length > 0 ? undefined : await site.check(tip);
-  if (tipFailure === undefined)
-    return record.finish(culprit.issue, {
-      kind: 'unfit',
-      cause: `On the newest ${site.mirror.branch}, ${cause}`,
-    });
+  const setback = blame(site, cause, good.length > 0 ? undefined : await site.check(tip));
+  await record.finish(culprit.issue, setback);
+  if (setback.kind === 'unfit') return;
 
-  const broken: Landing = {
-    kind: 'source_broken',
-    cause: `${site.mirror.branch} fails by itself, so nothing can land: ${tipFailure}`,
-  };
-  await record.finish(culprit.issue, broken);
   // Splitting tells nothing on a broken tip. One check each finds a change that mends it.
   for (const { issue } of candidates.slice(1)) {
     const [alone] = await stack(site, tip, [issue], record);
     if (!alone) continue;
     if ((await site.check(alone.commit)) === undefined) return publish(site, tip, [alone], record);
     if ((await site.mirror.tip()) !== tip) return;
-    await record.finish(issue, broken);
+    await record.finish(issue, setback);
   }
+}
+
+/** A failed check is the change's fault, unless the tip fails without it. */
+export function blame(
+  { mirror }: LandingSite,
+  failure: string,
+  tipFailure: string | undefined,
+): Landing {
+  return tipFailure === undefined
+    ? { kind: 'unfit', cause: `On the newest ${mirror.branch}, ${failure}` }
+    : {
+        kind: 'source_broken',
+        cause: `${mirror.branch} fails by itself, so nothing can land: ${tipFailure}`,
+      };
 }
 
 /** After a crash between a push and its record, the source says whether the push happened. */
@@ -99,7 +105,13 @@ async function stack(
   return candidates;
 }
 
-async function build(site: LandingSite, issue: Issue, parent: string): Promise<string | Landing> {
+/** The issue's one commit on top of `parent`, or why there is none. */
+export async function build(
+  site: LandingSite,
+  issue: Issue,
+  parent: string,
+  message = commitMessage(issue),
+): Promise<string | Landing> {
   const { mirror } = site;
   const change = await site.verify(issue);
   if ('problem' in change)
@@ -127,7 +139,7 @@ async function build(site: LandingSite, issue: Issue, parent: string): Promise<s
     tree: result.tree,
     parent,
     author: issue.change?.author || 'Cadre',
-    message: commitMessage(issue),
+    message,
   });
 }
 
@@ -184,6 +196,6 @@ async function publish(
   }
 }
 
-function refused(reason: string): Landing {
+export function refused(reason: string): Landing {
   return { kind: 'refused', cause: `Landing was refused: ${reason}` };
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isBusOutage, isOutage, type Prompt } from '@cadre/bus';
 import {
   awaitsLanding,
+  awaitsProposal,
   finishLanding,
   issueAggregate,
   messageOf,
@@ -84,12 +85,13 @@ export class LandingQueue {
 
   private async land(prompts: Prompt[], signal: AbortSignal): Promise<void> {
     const [prompt] = prompts;
-    const stillWaiting = async (): Promise<Issue[]> =>
-      (await Promise.all(prompts.map((each) => this.log.load(issueAggregate, each)))).filter(
-        (issue) => awaitsLanding(issue),
-      );
     if (!prompt) return;
     const workspace = await this.log.workspace(prompt.workspace);
+    // The source's delivery may have changed while they were in the queue.
+    const stillWaiting = async (): Promise<Issue[]> =>
+      (await Promise.all(prompts.map((each) => this.log.load(issueAggregate, each)))).filter(
+        (issue) => awaitsLanding(issue) && !awaitsProposal(issue, workspace),
+      );
     const causeOf = (issue: Issue): Prompt => prompts.find(({ id }) => id === issue.id) ?? prompt;
     const record = this.recordOf(workspace, causeOf, signal);
 

@@ -43,7 +43,11 @@ export class Reverts {
       new Refusal('wrong_state', `${ref.id} cannot be undone, and nothing was changed: ${why}`);
     if (!(await mirror.contains(tip, landed.commit)))
       throw refuse(`its commit is no longer on ${mirror.branch}`);
-    const reverted = await mirror.revert(landed.commit, tip);
+    // A rebase merge lands each commit of a pull request by itself, and the recorded one is the last.
+    const first = landed.pullRequest?.altered
+      ? (await mirror.landedIssues(landed.commit)).get(landed.id)
+      : undefined;
+    const reverted = await mirror.revert(landed.commit, tip, first);
     if (reverted.kind === 'conflict')
       throw refuse(`the revert conflicts with later changes to ${listed(reverted.files)}`);
     const capture = await mirror.capture(tip, reverted.tree);

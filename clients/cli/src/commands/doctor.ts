@@ -3,10 +3,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkRuntime } from '@cadre/agents';
 import { installHint, type Workspace } from '@cadre/config';
-import { type Config, type Plain, type Runtime, SandboxMode, type Source } from '@cadre/contracts';
-import { messageOf, Refusal, unknownName } from '@cadre/domain';
+import {
+  type Config,
+  Delivery,
+  type Plain,
+  type Runtime,
+  SandboxMode,
+  type Source,
+} from '@cadre/contracts';
+import { hostOf, messageOf, Refusal, unknownName } from '@cadre/domain';
 import { ModelStore } from '@cadre/forge';
-import { Mirrors, removeFolder } from '@cadre/git';
+import { Mirrors, removeFolder, type SourceAddress } from '@cadre/git';
 import { findNatsServer } from '@cadre/nats-server';
 import { LocalSandbox, probeSandbox, type StepResult } from '@cadre/sandbox';
 import { execa } from 'execa';
@@ -64,11 +71,13 @@ export async function doctor(session: Session, sourceName: string | undefined): 
       const detail = 'nobody may ask for it; name its members, or run: cadre team hire deployer';
       if (members.length === 0) findings.push({ name: `action ${name}`, status: 'note', detail });
     }
-    for (const source of config?.sources ?? []) {
+    for (const each of config?.sources ?? []) {
+      const source = { ...each, host: hostOf(each, config?.hosts ?? []) };
       await examine(`source ${source.name}`, async () => {
         const mirror = await mirrors.open(source);
         return `${mirror.branch} at ${(await mirror.tip()).slice(0, 10)}`;
       });
+      if (source.host) await examine(`delivery ${source.name}`, () => delivery(mirrors, source));
       if (config && source.name === sourceName) {
         await examine(`check ${source.name}`, () =>
           rehearse(session, { config, source, mirrors, scratch }),
@@ -139,6 +148,16 @@ async function runtime(
     handshake: 'check its key, and its command and network in cadre.yaml',
   }[fault];
   throw new Error(`${detail}; ${remedy}`);
+}
+
+/** Tries the host's credential as the integrator would use it, and changes nothing. */
+async function delivery(mirrors: Mirrors, source: Plain<Source> & SourceAddress): Promise<string> {
+  const tip = await (await mirrors.open(source)).tip();
+  const push = await (await mirrors.sideBranch(source, 'cadre/doctor')).rehearse(tip);
+  if (push.kind === 'refused') throw new Error(push.reason);
+  if (source.delivery !== Delivery.PULL_REQUEST) return 'may push';
+  await (await mirrors.hosts.pullRequests(source, new AbortController().signal)).probe(tip);
+  return 'may push, and read pull requests and checks';
 }
 
 interface Rehearsal {

@@ -4,6 +4,7 @@ import {
   IssueSchema,
   nameOf,
   Priority,
+  PullRequestState,
   RunKind,
   RunOutcome,
   Tier,
@@ -17,7 +18,7 @@ import prettyMs from 'pretty-ms';
 import { columns, excerpt, facts, fields, indent } from '../terminal/layout.js';
 import { lines, paragraphs, section, table, words } from '../terminal/layout.js';
 import { oneLine } from '../terminal/plain-text.js';
-import { bold, dim } from '../terminal/style.js';
+import { bold, dim, yellow } from '../terminal/style.js';
 import type { View } from '../terminal/terminal.js';
 import { changeText, checkText, reviewText, riskText, usageText } from './change.js';
 import { messageJson } from './message-json.js';
@@ -82,8 +83,19 @@ function standing(issue: Issue): Record<string, string> {
     Status: words(statusText(issue.status), issue.actor && dim(`(with ${who(issue.actor)})`)),
     Waiting: facts(reasonText(issue.waiting), excerpt(issue.waiting?.detail ?? '', 400)),
     Next: issue.next,
+    'Pull request': pullRequestText(issue),
     Commit: issue.commit,
   };
+}
+
+function pullRequestText({ pullRequest }: Issue): string {
+  if (!pullRequest) return '';
+  const { url, state, mergedBy, altered, problem } = pullRequest;
+  return facts(
+    words(url, nameOf(PullRequestState, state), mergedBy && `by ${mergedBy}`),
+    altered && yellow('altered outside Cadre'),
+    problem && yellow(excerpt(problem, 400)),
+  );
 }
 
 function particulars(issue: Issue): Record<string, string> {

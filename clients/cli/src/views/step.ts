@@ -3,6 +3,7 @@ import {
   type Event,
   type IssueMoved,
   nameOf,
+  PullRequestState,
   Reason,
   RunKind,
   RunOutcome,
@@ -75,6 +76,18 @@ export function stepOf({ kind: { case: name, value } }: Event): string {
       return told(`report from ${value.report?.from ?? ''}`, value.report?.summary ?? '');
     case 'guardRefused':
       return told(red(`refused by ${value.rule}`), value.tool);
+    case 'pullRequestOpened':
+      return `proposed in ${value.url}`;
+    case 'pullRequestObserved':
+      return value.problem && told(red('pull request not followed'), value.problem);
+    case 'pullRequestEnded':
+      return facts(
+        words(
+          `pull request ${nameOf(PullRequestState, value.state)}`,
+          value.mergedBy && `by ${value.mergedBy}`,
+        ),
+        value.altered && red('altered outside Cadre'),
+      );
     case 'issueLanded':
       return green(`landed as ${value.commit.slice(0, 10)}`);
     default:

@@ -134,7 +134,8 @@ export function removeApprover(issue: Issue, workspace: Workspace, text: string)
     );
   if (
     issue.status === Status.DONE ||
-    (waitsFor(issue, Reason.LANDING) && hasApproved(approver, issue.gate.decisions))
+    (waitsFor(issue, Reason.LANDING, Reason.PULL_REQUEST) &&
+      hasApproved(approver, issue.gate.decisions))
   )
     throw wrongState(issue, 'its gate has passed');
   const deciding = waitsFor(issue, Reason.APPROVAL) && issue.live?.member === bareName(approver);

@@ -1,4 +1,4 @@
-import { Reason, RunKind, type Fact } from '@cadre/contracts';
+import { PullRequestState, Reason, RunKind, type Fact } from '@cadre/contracts';
 import type { Aggregate, Duty, ServiceName } from '../aggregate.js';
 import { issueMessages } from '../chat/issue-messages.js';
 import { deliveryDuties } from '../delegation/delegation.js';
@@ -9,7 +9,11 @@ export const issueAggregate: Aggregate<Issue> = {
   kind: 'issue',
   initial: unfiledIssue,
   evolve: evolveIssue,
-  duties: (issue) => [...deliveryDuties(issue.delegation), ...duties(issue)],
+  duties: (issue) => [
+    ...deliveryDuties(issue.delegation),
+    ...duties(issue),
+    ...pullRequestDuties(issue),
+  ],
   listeners,
   correlation: (issue) => issue.plan || issue.parent || issue.id,
 };
@@ -35,6 +39,12 @@ function duties(issue: Issue): Duty[] {
     default:
       return [];
   }
+}
+
+/** An open pull request is watched whatever its issue is doing, since it can be merged at any time. */
+function pullRequestDuties({ pullRequest }: Issue): Duty[] {
+  if (pullRequest?.state !== PullRequestState.OPEN) return [];
+  return [{ service: 'integrator', ...(!pullRequest.withdrawn && { from: 0 }) }];
 }
 
 function listeners(issue: Issue, facts: readonly Fact[]): ServiceName[] {

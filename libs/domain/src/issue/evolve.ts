@@ -12,6 +12,7 @@ import { bareName, CADRE, isUser } from '../actors.js';
 import { inTurn } from '../aggregate.js';
 import { evolveDelegation } from '../delegation/delegation.js';
 import { evolveGate } from '../gate/evolve-gate.js';
+import { evolvePullRequest } from '../pull-request/evolve-pull-request.js';
 import { evolveReview } from '../review/evolve-review.js';
 import { evolveRuns } from '../runs/run-history.js';
 import { clip, distinct } from '../text.js';
@@ -25,7 +26,8 @@ export function evolveIssue(issue: Issue, fact: Fact): Issue {
   const review = evolveReview(issue.review, fact);
   const gate = evolveGate(issue, fact);
   const delegation = evolveDelegation(issue.delegation, fact);
-  return { ...next, review, gate, delegation };
+  const pullRequest = evolvePullRequest(issue.pullRequest, fact);
+  return { ...next, review, gate, delegation, ...(pullRequest && { pullRequest }) };
 }
 
 function evolveWork(issue: Issue, fact: Fact): Issue {

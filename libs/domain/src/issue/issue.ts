@@ -17,6 +17,7 @@ import {
 import { bareName } from '../actors.js';
 import type { Stamp } from '../aggregate.js';
 import { NO_DELEGATION, type Delegation } from '../delegation/delegation.js';
+import type { TrackedPullRequest } from '../pull-request/evolve-pull-request.js';
 import type { RunHistory } from '../runs/run-history.js';
 
 export type Draft = Plain<IssueDraft>;
@@ -80,6 +81,7 @@ export interface Issue extends Stamp, Standing, RunHistory {
   /** Commits that an integrator may have pushed. While there are any, nothing else may move the issue. */
   readonly intents: readonly string[];
   readonly commit: string;
+  readonly pullRequest?: TrackedPullRequest | undefined;
 
   readonly comments: readonly Remark[];
   readonly summons?: Plain<MemberSummoned> | undefined;

@@ -21,6 +21,7 @@ const WAITS = {
   [Reason.HUMAN_REVIEW]: [Status.IN_REVIEW, true],
   [Reason.APPROVAL]: [Status.IN_REVIEW, false],
   [Reason.LANDING]: [Status.IN_REVIEW, false],
+  [Reason.PULL_REQUEST]: [Status.IN_REVIEW, true],
   [Reason.REJECTED]: [Status.BLOCKED, true],
   [Reason.BLOCKER_FAILED]: [Status.BLOCKED, true],
   [Reason.NEEDS_HELP]: [Status.BLOCKED, true],

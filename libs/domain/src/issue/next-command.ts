@@ -42,6 +42,8 @@ export function nextCommand(
       return `cadre issue retry ${first}`;
     case Reason.DEPENDENCY:
       return `cadre issue show ${first}`;
+    case Reason.PULL_REQUEST:
+      return `cadre issue show ${id}`;
     case Reason.DELEGATE:
       return 'cadre team sessions';
     case Reason.LEASE:

@@ -1,5 +1,5 @@
 import { chatAggregate } from '../chat/chat.js';
-import type { Message } from '../chat/issue-messages.js';
+import type { Message } from '../notify/notice.js';
 import { planMessages } from '../chat/plan-messages.js';
 import type { Draft, Issue } from '../issue/issue.js';
 import type { Setback } from '../runs/run-result.js';

@@ -1,0 +1,4 @@
+export * from './feedback.js';
+export * from './hosts.js';
+export * from './pull-request.js';
+export * from './text.js';
