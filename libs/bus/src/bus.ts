@@ -16,7 +16,9 @@ import {
   RequestStrategy,
   type JetStreamClient,
   type JetStreamManager,
+  type Msg,
   type NatsConnection,
+  type QueuedIterator,
 } from 'nats';
 import pRetry from 'p-retry';
 import { collectReply, requestSubject } from './request-frames.js';
@@ -24,10 +26,18 @@ import { collectReply, requestSubject } from './request-frames.js';
 export interface BusOptions {
   readonly url: string;
   readonly token?: string | undefined;
+  readonly user?: string | undefined;
+  readonly password?: string | undefined;
   /** Shown in the server's list of connections. */
   readonly name: string;
   /** Copies of every stream: 1 on one machine, 3 on a cluster. */
   readonly replicas: number;
+}
+
+export interface CallOptions {
+  readonly timeoutMs?: number;
+  /** Ends the wait. A request that was already sent is still carried out. */
+  readonly signal?: AbortSignal;
 }
 
 /** A service's connection to NATS, with typed requests to other services. */
@@ -44,18 +54,26 @@ export class Bus {
     void this.followStatus();
   }
 
-  static async connect({ url, token, name, replicas }: BusOptions): Promise<Bus> {
+  static async connect({ url, token, user, password, name, replicas }: BusOptions): Promise<Bus> {
+    let connection: NatsConnection | undefined;
     try {
-      const connection = await connect({
+      connection = await connect({
         servers: url.split(','),
         token,
+        // With an inbox of its own, a user can be kept from reading the replies to others.
+        ...(user && { user, pass: password, inboxPrefix: `_INBOX.${user}` }),
+        // The client ignores the scheme, and would send the password to a server without TLS.
+        ...(url.includes('tls://') && { tls: {} }),
         name,
         maxReconnectAttempts: -1,
+        // A server that is about to learn a new password must not end the connection for good.
+        ignoreAuthErrorAbort: true,
         reconnectTimeWait: 500,
         noAsyncTraces: true,
       });
       return new Bus(connection, await connection.jetstreamManager(), replicas);
     } catch (error) {
+      await connection?.close();
       throw new Refusal(
         'unavailable',
         `cannot use JetStream at CADRE_NATS_URL: ${messageOf(error)}`,
@@ -71,25 +89,29 @@ export class Bus {
   async call<Input extends DescMessage, Output extends DescMessage>(
     method: DescMethodUnary<Input, Output>,
     request: MessageInitShape<Input>,
-    timeoutMs = 30_000,
+    { timeoutMs = 30_000, signal }: CallOptions = {},
   ): Promise<MessageShape<Output>> {
     const bytes = toBinary(method.input, create(method.input, request));
-    const ask = async (): Promise<Uint8Array> =>
-      collectReply(
-        await this.connection.requestMany(requestSubject(method), bytes, {
-          strategy: RequestStrategy.Timer,
-          maxWait: timeoutMs,
-        }),
-      );
+    const ask = async (): Promise<Uint8Array> => {
+      const frames = (await this.connection.requestMany(requestSubject(method), bytes, {
+        strategy: RequestStrategy.Timer,
+        maxWait: timeoutMs,
+      })) as QueuedIterator<Msg>;
+      const stop = (): void => frames.stop();
+      signal?.addEventListener('abort', stop);
+      return collectReply(frames).finally(() => signal?.removeEventListener('abort', stop));
+    };
     try {
       // A request that nobody received is safe to repeat while its service starts.
       const reply = await pRetry(ask, {
         retries: 6,
         minTimeout: 100,
+        signal,
         shouldRetry: ({ error }) => hasCode(error, ErrorCode.NoResponders),
       });
       return fromBinary(method.output, reply);
     } catch (error) {
+      signal?.throwIfAborted();
       if (!(error instanceof NatsError)) throw error;
       if (hasCode(error, ErrorCode.MaxPayloadExceeded))
         throw new Refusal(

@@ -1,14 +1,13 @@
 import { Refusal } from '@cadre/domain';
 import { DiscardPolicy, RetentionPolicy, StorageType, type StreamConfig } from 'nats';
 import type { Bus } from './bus.js';
-import { jetStreamCode } from './nats-errors.js';
+import { ensureStream } from './streams.js';
 
 export const LOG_STREAM = 'CADRE_LOG';
 /** Names the services that a commit concerns, so that the others need not decode it. */
 export const WAKES_HEADER = 'Cadre-Wakes';
 
 const OLDEST_SERVER = '2.14.5';
-const STREAM_NOT_FOUND = 10059;
 
 /** A part of the log. What is left out matches anything. */
 export interface Scope {
@@ -52,16 +51,12 @@ export async function ensureLogStream(bus: Bus): Promise<void> {
       `nats-server ${version} is too old: use ${OLDEST_SERVER} or later`,
     );
   }
-  const { config } = await bus.manager.streams.info(LOG_STREAM).catch((error: unknown) => {
-    if (jetStreamCode(error) !== STREAM_NOT_FOUND) throw error;
-    return bus.manager.streams.add({
-      ...KEEPS_EVERYTHING,
-      name: LOG_STREAM,
-      subjects: ['cadre.log.>'],
-      discard: DiscardPolicy.New,
-      num_replicas: bus.replicas,
-      republish: { src: 'cadre.log.>', dest: 'cadre.stored.>', headers_only: true },
-    });
+  const config = await ensureStream(bus, {
+    ...KEEPS_EVERYTHING,
+    name: LOG_STREAM,
+    subjects: ['cadre.log.>'],
+    discard: DiscardPolicy.New,
+    republish: { src: 'cadre.log.>', dest: 'cadre.stored.>', headers_only: true },
   });
   for (const [key, value] of Object.entries(KEEPS_EVERYTHING)) {
     if (config[key as keyof StreamConfig] !== value) {

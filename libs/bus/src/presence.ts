@@ -7,6 +7,12 @@ const BEAT_MS = 2_000;
 const GIVE_UP_MS = 10_000;
 const EXPIRY_MS = 12_000;
 
+export function openHeartbeats(bus: Bus): Promise<KV> {
+  // Without direct gets every answer is the leader's, so a live worker never looks dead.
+  const options = { ttl: EXPIRY_MS, replicas: bus.replicas, allow_direct: false };
+  return bus.jetStream.views.kv('cadre-presence', options);
+}
+
 /** A worker's heartbeat. Its claims in the log hold for as long as it beats. */
 export class Presence {
   readonly worker: string;
@@ -25,9 +31,7 @@ export class Presence {
   }
 
   static async start(bus: Bus, service: string): Promise<Presence> {
-    // Without direct gets every answer is the leader's, so a live worker never looks dead.
-    const options = { ttl: EXPIRY_MS, replicas: bus.replicas, allow_direct: false };
-    const presence = new Presence(await bus.jetStream.views.kv('cadre-presence', options), service);
+    const presence = new Presence(await openHeartbeats(bus), service);
     await presence.beat();
     return presence;
   }
@@ -38,20 +42,20 @@ export class Presence {
   }
 
   async isAlive(worker: string): Promise<boolean> {
-    return (await this.beats.get(worker))?.operation === 'PUT';
+    return (await this.beats.get(keyOf(worker)))?.operation === 'PUT';
   }
 
   async stop(): Promise<void> {
     clearInterval(this.beating);
     clearTimeout(this.lapse);
     // Should this fail, the beat expires by itself.
-    await this.beats.delete(this.worker).catch(() => undefined);
+    await this.beats.delete(keyOf(this.worker)).catch(() => undefined);
   }
 
   private async beat(): Promise<void> {
     // The beat began to expire when it was stored, however late its acknowledgement is.
     const sent = performance.now();
-    await this.beats.put(this.worker, '');
+    await this.beats.put(keyOf(this.worker), '');
     this.giveUpIn(GIVE_UP_MS - (performance.now() - sent));
   }
 
@@ -65,4 +69,9 @@ export class Presence {
     this.term = new AbortController();
     this.giveUpIn(GIVE_UP_MS);
   }
+}
+
+/** The service is a token of its own, so that a credential can be held to its own workers. */
+function keyOf(worker: string): string {
+  return worker.replace('-', '.');
 }

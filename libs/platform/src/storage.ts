@@ -1,6 +1,20 @@
 import { BlobStore, Bus, enforceFsync, ensureLogStream } from '@cadre/bus';
 import { EventLog, KeyValueSnapshots, openStore } from '@cadre/event-log';
-import type { Settings } from './settings.js';
+import { z } from 'zod';
+import { readVariables, type Settings } from './settings.js';
+
+const login = z
+  .object({
+    CADRE_NATS_USER: z
+      .string()
+      .regex(/^[\w-]+$/, 'may have only letters, digits, - and _')
+      .optional(),
+    CADRE_NATS_PASSWORD: z.string().optional(),
+  })
+  .refine(({ CADRE_NATS_USER: user, CADRE_NATS_PASSWORD: password }) => !user === !password, {
+    path: ['CADRE_NATS_USER'],
+    error: 'set it together with CADRE_NATS_PASSWORD',
+  });
 
 /** One process's way to everything that Cadre keeps. */
 export interface Storage extends AsyncDisposable {
@@ -11,16 +25,23 @@ export interface Storage extends AsyncDisposable {
   readonly isReady: () => boolean;
 }
 
+/** A token is used in place of a user, so that a private server ignores what the shell has set. */
+export function connectBus(name: string, settings: Settings): Promise<Bus> {
+  const { natsUrl: url, natsToken: token, replicas, variables } = settings;
+  if (token) return Bus.connect({ url, token, name, replicas });
+  const { CADRE_NATS_USER: user, CADRE_NATS_PASSWORD: password } = readVariables(login, variables);
+  return Bus.connect({ url, user, password, name, replicas });
+}
+
 /** Connects under a service's name, and refuses a bus that could lose commits. */
 export async function openStorage(
   name: string,
   settings: Settings,
   onRelayError: (error: unknown) => void = () => undefined,
 ): Promise<Storage> {
-  const { natsUrl: url, natsToken: token, natsMonitorUrl, replicas } = settings;
-  const bus = await Bus.connect({ url, token, name, replicas });
+  const bus = await connectBus(name, settings);
   try {
-    if (natsMonitorUrl) await enforceFsync(natsMonitorUrl);
+    if (settings.natsMonitorUrl) await enforceFsync(settings.natsMonitorUrl);
     await ensureLogStream(bus);
     const snapshots = await KeyValueSnapshots.open(bus);
     const blobs = await BlobStore.open(bus);

@@ -46,6 +46,15 @@ export function addStartCommands(program: Command, session: Session): void {
     .addArgument(new Argument('<service>', 'the service to run').choices(SERVICE_NAMES))
     .description('run one service, configured by CADRE_* variables')
     .action(async (name: ServiceName) => (await import('./serve.js')).serve(session, name));
+
+  program
+    .command('migrate')
+    .description('make the streams, buckets and tables that the services use')
+    .option('--check', 'change nothing, and fail if a stream is missing')
+    .option('--wait', 'keep trying while a store is away')
+    .action(async (options: { check?: boolean; wait?: boolean }) =>
+      (await import('./migrate.js')).migrate(session, options),
+    );
 }
 
 function shellWord(text: string): string {
