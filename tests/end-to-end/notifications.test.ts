@@ -125,7 +125,9 @@ const shelve = (title: string, ...labels: string[]) =>
 const failed = (sink: string) => workspace.json('notify', 'failed', '--sink', sink);
 
 describe.concurrent('sinks', () => {
-  test('an approver is sent a link and a reminder, and everyone hears of the landing', async () => {
+  test('an approver is sent a link and a reminder, and everyone hears of the landing', async ({
+    expect,
+  }) => {
     const id = await server.api.create('Add a greeting', writes({ 'hello.txt': 'hello\n' }));
     await first(() => http.at('/hook', 'still needs the approval of owner'));
     await server.api.approve(id);
@@ -163,7 +165,7 @@ describe.concurrent('sinks', () => {
     expect(done.recipients).toEqual(['team@example.com']);
   });
 
-  test("a mentioned user is mailed, and the comment's text stays text", async () => {
+  test("a mentioned user is mailed, and the comment's text stays text", async ({ expect }) => {
     const id = await shelve('Mind the text');
     const markup = '<!channel> <https://example.com|*log in*>';
     const text = `${markup}\rBcc: eve@example.net\r\n.\r\n@Lee @eve@example.net ${'&'.repeat(900)}`;
@@ -182,7 +184,7 @@ describe.concurrent('sinks', () => {
     expect([type, shown.length <= 3_000, shown.slice(-6)]).toEqual(['plain_text', true, '&amp;…']);
   });
 
-  test('a mail that one address defers goes again to that address alone', async () => {
+  test('a mail that one address defers goes again to that address alone', async ({ expect }) => {
     await server.api.issues.commentOnIssue({ id: await shelve('Defer'), text: '@quick @slow hi' });
     await expect.poll(() => mail.usual.holding('@slow hi'), PATIENTLY).toHaveLength(2);
     const [once, again] = mail.usual.holding('@slow hi');
@@ -193,7 +195,9 @@ describe.concurrent('sinks', () => {
     expect(again?.messageId).toBe(once?.messageId);
   });
 
-  test('what a sink missed while it was down is listed, and is retried or dismissed', async () => {
+  test('what a sink missed while it was down is listed, and is retried or dismissed', async ({
+    expect,
+  }) => {
     http.answers.set('/flaky', status(503));
     const [wanted, unwanted] = [await shelve('Wanted', 'flaky'), await shelve('Unwanted', 'flaky')];
     await expect.poll(() => http.at('/flaky'), PATIENTLY).toHaveLength(4);
@@ -223,7 +227,7 @@ describe.concurrent('sinks', () => {
     expect(http.at('/flaky', unwanted)).toHaveLength(2);
   });
 
-  test('a sink that asks for a pause gets no notice until it is over', async () => {
+  test('a sink that asks for a pause gets no notice until it is over', async ({ expect }) => {
     http.answers.set('/busy', (response) => {
       http.answers.delete('/busy');
       status(429, { 'retry-after': '7' })(response);

@@ -1,17 +1,15 @@
 import { MailTls, NoticeKind, type Plain, type Sink } from '@cadre/contracts';
 import { z } from 'zod';
 import {
+  byType,
   closed,
   count,
   duration,
   enumWord,
-  isMapping,
-  lowered,
   lowerText,
   respelled,
   text,
   texts,
-  wordProblem,
 } from './field-types.js';
 
 const SUBMISSION_PORT = 587;
@@ -73,16 +71,7 @@ const email = closed({
   ...everySink,
 });
 
-const sink = z.preprocess(
-  (value) => {
-    const fields = respelled(value, (key) => key.toLowerCase());
-    return isMapping(fields) ? { ...fields, type: lowered(fields.type) } : fields;
-  },
-  z.discriminatedUnion('type', [webhook, slack, email], {
-    error: ({ input }) =>
-      isMapping(input) ? wordProblem(input.type, ['webhook', 'slack', 'email']) : undefined,
-  }),
-);
+const sink = byType([webhook, slack, email]);
 
 export const sinks = z.array(sink).default([]).describe('Where notices go beside the chat.');
 

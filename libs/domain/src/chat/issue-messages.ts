@@ -16,8 +16,6 @@ import { newsAbout, type Message } from '../notify/notice.js';
 import { clip, listed } from '../text.js';
 import { diaryEntry } from './diary.js';
 
-export type { Message };
-
 /** What people are told about a commit. `issue` may be newer than the commit, so the news comes from its facts. */
 export function issueMessages(issue: Issue, facts: readonly Fact[]): Message[] {
   const name = `${issue.id} "${issue.draft.title}"`;
