@@ -11,10 +11,13 @@ import { Follower } from '../follow/follower.js';
 import { outcomeExitStatus, outcomeOf } from '../follow/outcome.js';
 import { Session } from '../session.js';
 import { startLocalStack } from '../stack/local-stack.js';
+import { stopSignal } from '../stack/shutdown.js';
 import { fields, paragraphs } from '../terminal/layout.js';
+import { dim, normal } from '../terminal/style.js';
 import type { Terminal, View } from '../terminal/terminal.js';
 import { type Outcome, outcomeView } from '../views/plan.js';
 import { awaitsDecision } from '../views/waiting.js';
+import { consoleNote } from './console.js';
 import { present } from './decision.js';
 import { pullModel } from './model.js';
 
@@ -75,6 +78,12 @@ export async function tryCadre(caller: Session): Promise<void> {
     terminal.show(trialView, { outcome, commits, repository, workspace });
     const isLanded = commits.length > 0 && outcomeExitStatus(outcome) === EXIT.ok;
     caller.exitStatus = isLanded ? EXIT.ok : EXIT.failed;
+    if (terminal.isInteractive && !terminal.json) {
+      const stopped = stopSignal();
+      terminal.note(normal, `\n${await consoleNote(stack, terminal)}`);
+      terminal.note(dim, 'Press Ctrl-C to stop.');
+      await Promise.race([stopped, stack.failed]);
+    }
   } finally {
     await stack.stop();
   }

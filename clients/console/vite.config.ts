@@ -1,0 +1,31 @@
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'vite';
+import { compression } from 'vite-plugin-compression2';
+
+export default defineConfig({
+  plugins: [react(), compression({ algorithms: ['gzip'], threshold: 1024 })],
+  resolve: { tsconfigPaths: true },
+  build: {
+    outDir: '../../dist/console',
+    emptyOutDir: true,
+    // The first versions with `light-dark()`.
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    // The content security policy allows no `data:` address.
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    license: { fileName: 'licenses.md' },
+    rolldownOptions: {
+      // The console uses a few of the rules, and must not carry the others or their libraries.
+      treeshake: {
+        moduleSideEffects: [
+          {
+            test: /\/libs\/(domain|contracts)\/|\/(picomatch|yaml|smol-toml)\//,
+            sideEffects: false,
+          },
+        ],
+      },
+    },
+  },
+  // For `vite clients/console`, beside a running `cadre up`.
+  server: { proxy: { '/cadre.v1.': 'http://127.0.0.1:7420' } },
+});
