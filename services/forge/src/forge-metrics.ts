@@ -1,6 +1,7 @@
 import { ForgeQueue } from '@cadre/agents';
 import { Bus } from '@cadre/bus';
 import type { ForgeFinished, Plain } from '@cadre/contracts';
+import { gaugeWhenScraped } from '@cadre/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { Hardware } from './engine/engine.js';
@@ -11,20 +12,25 @@ export class ForgeMetrics {
   private readonly jobs: Counter<'outcome'>;
   private readonly tokens: Counter<'kind'>;
   private readonly seconds: Counter;
+  private readonly busy: Gauge;
   private readonly speed: Gauge;
   private readonly acceptance: Gauge;
 
   constructor(@Inject(Registry) registry: Registry, @Inject(Bus) bus: Bus) {
     const registers = [registry];
     const queue = new ForgeQueue(bus);
-    new Gauge({
-      name: 'cadre_forge_queue_depth',
-      help: 'Jobs that wait for an instance. Every instance reports the same queue.',
-      registers,
-      async collect() {
-        // The other metrics are still wanted while the bus is down.
-        this.set(await queue.depth().catch(() => NaN));
+    gaugeWhenScraped(
+      registry,
+      {
+        name: 'cadre_forge_queue_depth',
+        help: 'Jobs that wait for an instance. Every instance reports the same queue.',
       },
+      () => queue.depth(),
+    );
+    this.busy = new Gauge({
+      name: 'cadre_forge_jobs_running',
+      help: '1 while this instance has a job.',
+      registers,
     });
     this.speed = new Gauge({
       name: 'cadre_forge_tokens_per_second',
@@ -59,6 +65,16 @@ export class ForgeMetrics {
       help: 'Time that the model spent on finished jobs.',
       registers,
     });
+    // A series that first appeared above zero would show no increase.
+    for (const outcome of ['finished', 'cancelled', 'refused', 'failed'])
+      this.jobs.inc({ outcome }, 0);
+    for (const kind of ['read', 'cached', 'written', 'drafted', 'accepted'])
+      this.tokens.inc({ kind }, 0);
+  }
+
+  async busyWith(job: Promise<void>): Promise<void> {
+    this.busy.inc();
+    await job.finally(() => this.busy.dec());
   }
 
   running({ backend }: Hardware): void {

@@ -1,16 +1,14 @@
 import { nameOf, RunKind } from '@cadre/contracts';
-import type { Claim } from '@cadre/domain';
+import { isForge, type Claim, type Workspace } from '@cadre/domain';
 import { Injectable } from '@nestjs/common';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { Spending } from '../runtime-port.js';
 
+/** What this process runs. What runs spent is counted from the log, by the projector. */
 @Injectable()
 export class RunMetrics {
   private readonly live: Gauge<'kind'>;
   private readonly seconds: Histogram<'kind' | 'runtime' | 'ending'>;
-
-  private readonly tokens: Counter<'runtime'>;
-  private readonly cost: Counter<'runtime'>;
+  private readonly done: Counter<'place'>;
   private readonly local: Counter<'ending'>;
   private readonly escalations: Counter;
 
@@ -22,16 +20,10 @@ export class RunMetrics {
       labelNames: ['kind'],
       registers,
     });
-    this.tokens = new Counter({
-      name: 'cadre_run_tokens_total',
-      help: 'Tokens that runs read and wrote.',
-      labelNames: ['runtime'],
-      registers,
-    });
-    this.cost = new Counter({
-      name: 'cadre_run_cost_dollars_total',
-      help: 'What runs cost, where that is known.',
-      labelNames: ['runtime'],
+    this.done = new Counter({
+      name: 'cadre_executions_done_total',
+      help: 'Executions that ended well, by whether the Forge or a premium runtime did them.',
+      labelNames: ['place'],
       registers,
     });
     this.local = new Counter({
@@ -52,17 +44,21 @@ export class RunMetrics {
       buckets: [1, 5, 15, 60, 300, 900, 1800],
       registers,
     });
+    // A series that first appeared at 1 would show no increase.
+    for (const place of ['local', 'premium']) this.done.inc({ place }, 0);
+    for (const ending of ['done', 'failed', 'blocked', 'interrupted'])
+      this.local.inc({ ending }, 0);
   }
 
   /** Counts a run as live, until the returned function is told how it ended. */
-  begin(run: Claim): (ending: string, spent: Spending) => void {
+  begin(run: Claim, workspace: Workspace): (ending: string) => void {
     const kind = nameOf(RunKind, run.kind);
     const stopTimer = this.seconds.startTimer({ kind, runtime: run.runtime });
     this.live.inc({ kind });
     if (run.escalation) this.escalations.inc();
-    return (ending, { inputTokens = 0, outputTokens = 0, costUsd = 0 }) => {
-      this.tokens.inc({ runtime: run.runtime }, inputTokens + outputTokens);
-      this.cost.inc({ runtime: run.runtime }, costUsd);
+    return (ending) => {
+      if (run.kind === RunKind.EXECUTE && ending === 'done')
+        this.done.inc({ place: isForge(workspace, run.runtime) ? 'local' : 'premium' });
       if (run.localFirst) this.local.inc({ ending });
       this.live.dec({ kind });
       stopTimer({ ending });
