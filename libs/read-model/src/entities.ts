@@ -1,10 +1,12 @@
 import { defineEntity, type InferEntity } from '@mikro-orm/core';
+import { FailedDeliveryEntity } from './failed-deliveries.js';
+import { StayEntity, TallyEntity } from './figures/entities.js';
 
 /**
  * When a table or a stored view changes, raise this, so that SQLite starts a new file, and add a
  * migration for PostgreSQL.
  */
-export const SCHEMA_VERSION = 2;
+export const SCHEMA_VERSION = 3;
 
 /** How far one generation of rows has come. The lowest is in use; a rebuild fills the next. */
 export const CheckpointEntity = defineEntity({
@@ -34,8 +36,15 @@ export const IssueEntity = defineEntity({
     needsPerson: p.boolean(),
     /** The id of the git commit that it landed as. */
     landed: p.text(),
-    /** The API's `Issue`, encoded. */
+    reason: p.integer(),
+    /** The member whose run is its next step. */
+    queuedFor: p.text(),
+    /** Its id and title, for search. */
+    words: p.text(),
+    labels: p.text(),
+    /** The API's `Issue`, encoded in two parts, so that a light list reads only the first. */
     view: p.blob(),
+    details: p.blob(),
   }),
   indexes: [
     { properties: ['generation', 'workspace', 'position'] },
@@ -44,6 +53,35 @@ export const IssueEntity = defineEntity({
     { properties: ['generation', 'workspace', 'parent', 'position'] },
     { properties: ['generation', 'workspace', 'landed'] },
   ],
+});
+
+/** The status that an issue or epic took at a position; unspecified where it left the board. */
+export const MoveEntity = defineEntity({
+  name: 'Move',
+  // All are in the key, so that its index alone answers.
+  properties: (p) => ({
+    generation: p.integer().primary().autoincrement(false),
+    workspace: p.text().primary(),
+    id: p.text().primary(),
+    position: p.bigint('number').primary(),
+    status: p.integer().primary().autoincrement(false),
+  }),
+});
+
+export const ChatEntity = defineEntity({
+  name: 'Chat',
+  properties: (p) => ({
+    generation: p.integer().primary().autoincrement(false),
+    key: p.text().primary(),
+    workspace: p.text(),
+    /** Of its first request. */
+    position: p.bigint('number'),
+    /** Where its messages are. */
+    box: p.text(),
+    title: p.text(),
+    archived: p.boolean(),
+  }),
+  indexes: [{ properties: ['generation', 'workspace', 'position'] }],
 });
 
 /** One row for a message's chat, and one for each user that it is addressed to. */
@@ -90,7 +128,17 @@ export const RunEntity = defineEntity({
   indexes: [{ properties: ['generation', 'workspace', 'time'] }],
 });
 
-export const ROW_ENTITIES = [IssueEntity, MessageEntity, DutyEntity, RunEntity];
+export const ROW_ENTITIES = [
+  IssueEntity,
+  MoveEntity,
+  ChatEntity,
+  MessageEntity,
+  DutyEntity,
+  RunEntity,
+  TallyEntity,
+  StayEntity,
+  FailedDeliveryEntity,
+];
 
 export const ORM_OPTIONS = {
   entities: [CheckpointEntity, ...ROW_ENTITIES],
@@ -104,5 +152,7 @@ type Row<Entity> = Omit<InferEntity<Entity>, 'generation'>;
 export type Checkpoint = InferEntity<typeof CheckpointEntity>;
 export type RunRow = Row<typeof RunEntity>;
 export type IssueRow = Row<typeof IssueEntity>;
+export type MoveRow = Row<typeof MoveEntity>;
+export type ChatRow = Row<typeof ChatEntity>;
 export type MessageRow = Row<typeof MessageEntity>;
 export type DutyRow = Row<typeof DutyEntity>;

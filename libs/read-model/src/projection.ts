@@ -1,18 +1,34 @@
+import { nameOf, Status } from '@cadre/contracts';
 import {
   childrenOf,
+  epicStanding,
   issueAggregate,
+  messageAggregate,
   planAggregate,
   sessionAggregate,
   type Aggregate,
-  type Issue,
   type Plan,
+  type PostedMessage,
+  type RunHistory,
   type Session,
   type Stamp,
 } from '@cadre/domain';
 import { fold, replayTo, type CommitStore, type Folded, type StoredCommit } from '@cadre/event-log';
 import { LRUCache } from 'lru-cache';
-import type { DutyRow, IssueRow, MessageRow, RunRow } from './entities.js';
-import { aggregateKey, dutyRows, issueRow, leaseWatchRow, messageRows, runRows } from './rows.js';
+import type { ChatRow, DutyRow, IssueRow, MessageRow, MoveRow, RunRow } from './entities.js';
+import { concernsSinks, failedDeliveryRows, type FailedDeliveryRow } from './failed-deliveries.js';
+import { Tally, type FigureChanges } from './figures/tally.js';
+import { timedIssueAggregate, type TimedIssue } from './figures/timed-issue.js';
+import {
+  aggregateKey,
+  chatRows,
+  dutyRows,
+  issueRow,
+  leaseWatchRow,
+  messageRows,
+  moveRow,
+  runRows,
+} from './rows.js';
 import { epicView, isOnBoard, issueView } from './views.js';
 
 /** What a batch of commits does to the rows. */
@@ -22,8 +38,14 @@ export interface RowChanges {
   /** Those that left the board, if only for a while. */
   readonly unlisted: readonly string[];
   readonly issues: readonly IssueRow[];
+  readonly moves: readonly MoveRow[];
+  readonly chats: readonly ChatRow[];
   readonly duties: readonly DutyRow[];
   readonly runs: readonly RunRow[];
+  readonly figures: FigureChanges;
+  /** The messages whose failed deliveries are replaced. */
+  readonly notices: readonly string[];
+  readonly failedDeliveries: readonly FailedDeliveryRow[];
   readonly messages: readonly MessageRow[];
 }
 
@@ -41,23 +63,38 @@ export class Projection {
   constructor(private readonly store: CommitStore) {}
 
   async changesOf(batch: readonly StoredCommit[]): Promise<RowChanges> {
-    const issues = new Map<string, Touched<Issue>>();
+    const issues = new Map<string, Touched<TimedIssue>>();
     const plans = new Map<string, Touched<Plan>>();
     const sessions = new Map<string, Touched<Session>>();
     const repositories = new Map<string, DutyRow>();
+    const notices = new Map<string, Touched<PostedMessage>>();
     const runs: RunRow[] = [];
+    const moves: MoveRow[] = [];
+    const tally = new Tally();
+    const noteRuns = (stored: StoredCommit, history: RunHistory): void => {
+      runs.push(...runRows(stored, history));
+      tally.countRuns(stored.commit, history);
+    };
     for (const stored of batch) {
       const kind = stored.commit.aggregateKind;
-      if (kind === 'issue')
-        runs.push(...runRows(stored, await this.touch(issues, issueAggregate, stored)));
-      if (kind === 'plan')
-        runs.push(...runRows(stored, await this.touch(plans, planAggregate, stored, isOnBoard)));
+      if (kind === 'issue') {
+        const issue = await this.touch(issues, timedIssueAggregate, stored);
+        tally.countIssue(stored.commit, issue);
+        noteRuns(stored, issue);
+        if (hasNewStatus(issue)) moves.push(moveRow(stored, issue.status));
+      }
+      if (kind === 'plan') {
+        const plan = await this.touch(plans, planAggregate, stored, isOnBoard);
+        noteRuns(stored, plan);
+        moves.push(moveRow(stored, statusOnBoard(plan)));
+      }
       if (kind === 'repository') {
         const row = leaseWatchRow(stored.commit);
         repositories.set(row.aggregate, row);
       }
       if (kind === 'session')
-        runs.push(...runRows(stored, await this.touch(sessions, sessionAggregate, stored)));
+        noteRuns(stored, await this.touch(sessions, sessionAggregate, stored));
+      if (concernsSinks(stored.commit)) await this.touch(notices, messageAggregate, stored);
     }
 
     const rows: IssueRow[] = [];
@@ -72,12 +109,18 @@ export class Projection {
       duties.push(...dutyRows(planAggregate, state));
     }
     for (const { state } of sessions.values()) duties.push(...dutyRows(sessionAggregate, state));
+    for (const { state } of notices.values()) duties.push(...dutyRows(messageAggregate, state));
     return {
-      touched: [...issues.keys(), ...plans.keys(), ...sessions.keys(), ...repositories.keys()],
+      touched: [issues, plans, sessions, repositories, notices].flatMap((each) => [...each.keys()]),
       unlisted: [...plans].filter(([, { wasUnlisted }]) => wasUnlisted).map(([key]) => key),
       issues: rows,
+      moves,
+      chats: chatRows(batch),
       duties,
       runs,
+      figures: tally.changes,
+      notices: [...notices.keys()],
+      failedDeliveries: [...notices].flatMap(([key, { state }]) => failedDeliveryRows(key, state)),
       messages: batch.flatMap(({ position, commit }) => messageRows(position, commit)),
     };
   }
@@ -105,4 +148,13 @@ export class Projection {
     });
     return next.state;
   }
+}
+
+function hasNewStatus({ version, move, status }: TimedIssue): boolean {
+  if (version === 1) return true;
+  return move?.version === version && !move.from?.stage.startsWith(nameOf(Status, status));
+}
+
+function statusOnBoard(plan: Plan): Status {
+  return isOnBoard(plan) ? epicStanding(plan, childrenOf(plan)).status : Status.UNSPECIFIED;
 }

@@ -1,29 +1,44 @@
 import { fromBinary } from '@bufbuild/protobuf';
+import { timestampFromMs } from '@bufbuild/protobuf/wkt';
 import {
   ChatMessageSchema,
   IssueSchema,
   Status,
   type AggregateName,
   type ChatMessage,
-  type FindIssuesRequest,
+  type ChatSummary,
+  type FindPastBoardResponse,
   type GetUsageResponse,
   type Issue,
+  type ListFailedDeliveriesRequest,
   type Plain,
+  type StatusCount,
 } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
-import { raw, type EntityName } from '@mikro-orm/core';
-import type { QueryBuilder } from '@mikro-orm/libsql';
+import type { Knex } from '@mikro-orm/libsql';
 import type { Database } from './database.js';
-import { DutyEntity, IssueEntity, MessageEntity, RunEntity } from './entities.js';
+import type { ChatRow } from './entities.js';
+import { FailedDeliveryEntity, pageOfFailedDeliveries } from './failed-deliveries.js';
+import { readFigures, type Figure } from './figures/read-figures.js';
 import { GENERATION_IN_USE } from './generations.js';
+import { passing, statusesOf, type IssueFilter } from './issue-filter.js';
+import {
+  DEFAULT_PAGE,
+  LARGEST_PAGE,
+  nextRows,
+  pageOf,
+  readPage,
+  sizeOfPage,
+  type Listing,
+  type Page,
+  type Paging,
+} from './pages.js';
+import { pastBoard } from './past-board.js';
 import { DIARY, messageBox, storable } from './rows.js';
-import { USAGE_SUMS, usageReport, type UsageSums } from './usage-report.js';
+import { usageReport, usageSums, type UsageSums } from './usage-report.js';
 
-const DEFAULT_PAGE = 100;
-const LARGEST_PAGE = 1_000;
 const OPEN = [Status.BACKLOG, Status.TODO, Status.IN_PROGRESS, Status.IN_REVIEW];
-
-export type IssueFilter = Omit<Plain<FindIssuesRequest>, 'after'>;
+const COUNT = 'cast(count(*) as integer)';
 
 export interface Span {
   readonly workspace: string;
@@ -33,31 +48,69 @@ export interface Span {
 
 /** What can be asked of the read model. Each answer comes from one statement, so it is whole. */
 export class Queries {
-  constructor(private readonly database: Database) {}
+  private readonly knex: Knex;
+
+  constructor(private readonly database: Database) {
+    this.knex = database.em.getKnex();
+  }
 
   async issues(filter: IssueFilter): Promise<{ issues: Issue[]; nextPageToken: string }> {
-    const { workspace, statuses, source, assignee, parent, needsPerson, pageSize, pageToken } =
-      filter;
-    if (!/^\d{0,15}$/.test(pageToken)) throw new Refusal('invalid', 'that is not a page token');
-    const size = Math.min(pageSize || DEFAULT_PAGE, LARGEST_PAGE);
-    const rows = await this.from(IssueEntity)
-      .select(['position', 'view'])
-      .andWhere({
-        workspace: storable(workspace),
-        position: { $gt: Number(pageToken) },
-        ...(statuses.length > 0 && { status: statuses }),
-        ...(source && { source: storable(source) }),
-        ...(assignee && { assignee: storable(assignee) }),
-        ...(parent && { parent: storable(parent) }),
-        ...(needsPerson && { needsPerson }),
-      })
-      .orderBy({ position: 'asc' })
-      .limit(size + 1)
-      .execute();
-    const page = rows.slice(0, size);
+    const rows = this.table('issue', filter.workspace);
+    const byStatus = statusesOf(filter).map((status) => passing(rows, filter).where({ status }));
+    const { items, nextPageToken } = await readPage(
+      this.database.em,
+      {
+        rows,
+        parts: byStatus.length > 0 ? byStatus : [passing(rows, filter)],
+        columns: filter.light ? ['view'] : ['details', 'view'],
+        order: filter.newestFirst ? 'desc' : 'asc',
+      },
+      filter,
+    );
+    return { issues: items.map((bytes) => fromBinary(IssueSchema, bytes)), nextPageToken };
+  }
+
+  countByStatus(filter: IssueFilter): Promise<Plain<StatusCount>[]> {
+    const statuses = statusesOf(filter);
+    const rows = passing(this.table('issue', filter.workspace), filter);
+    return this.database.em.execute<Plain<StatusCount>[]>(
+      (statuses.length > 0 ? rows.whereIn('status', statuses) : rows)
+        .select('status', this.knex.raw(`${COUNT} as "count"`))
+        .groupBy('status')
+        .orderBy('status'),
+    );
+  }
+
+  boardAt(
+    workspace: string,
+    position: number,
+    perStatus: number,
+  ): Promise<Plain<FindPastBoardResponse>> {
+    const moves = this.table('move', workspace).where('position', '<=', position);
+    return pastBoard(this.database.em, moves, perStatus);
+  }
+
+  async chats(workspace: string, paging: Paging): Promise<Page<Plain<ChatSummary>>> {
+    const lastTime = this.table('message')
+      .select('time')
+      .whereRaw('"message"."box" = "chat"."box"')
+      .orderBy('position', 'desc')
+      .limit(1);
+    const rows = await this.database.em.execute<(ChatRow & { time: number | null })[]>(
+      nextRows(this.table('chat', workspace), 'desc', paging).select(
+        ...['key', 'position', 'title', 'archived'],
+        lastTime.as('time'),
+      ),
+    );
+    const { items, nextPageToken } = pageOf(rows, sizeOfPage(paging.pageSize));
     return {
-      issues: page.map(({ view }) => fromBinary(IssueSchema, new Uint8Array(view))),
-      nextPageToken: rows.length > size ? String(page.at(-1)?.position) : '',
+      items: items.map(({ key, title, archived, time }) => ({
+        id: nameOf(key).id,
+        title,
+        archived: Boolean(archived),
+        updateTime: time === null ? undefined : timestampFromMs(time),
+      })),
+      nextPageToken,
     };
   }
 
@@ -67,68 +120,103 @@ export class Queries {
       throw new Refusal('invalid', 'a commit id is up to 64 hexadecimal digits');
     const prefix = digits.toLowerCase();
     // A range can use the index in both databases, which LIKE cannot.
-    const rows = await this.from(IssueEntity)
-      .select(['key', 'position'])
-      .andWhere({ workspace: storable(workspace), landed: { $gte: prefix, $lt: `${prefix}g` } })
-      .orderBy({ landed: 'asc' })
-      .limit(DEFAULT_PAGE)
-      .execute();
+    const rows = await this.database.em.execute<{ key: string; position: number }[]>(
+      this.table('issue', workspace)
+        .select('key', 'position')
+        .where('landed', '>=', prefix)
+        .where('landed', '<', `${prefix}g`)
+        .orderBy('landed')
+        .limit(DEFAULT_PAGE),
+    );
     return rows.sort((a, b) => a.position - b.position).map(({ key }) => nameOf(key).id);
   }
 
+  /** The newest of a box's messages, oldest first. The next page has earlier ones. */
   async messages(
     workspace: string,
     box: { chat: string; to: string },
-    last: number,
-  ): Promise<ChatMessage[]> {
-    const query = this.from(MessageEntity)
-      .select('view')
-      .andWhere({ box: messageBox(workspace, box) })
-      .orderBy({ position: 'desc' });
-    const rows = await (last > 0 ? query.limit(last) : query).execute();
-    return rows.reverse().map(({ view }) => fromBinary(ChatMessageSchema, new Uint8Array(view)));
+    paging: Paging,
+  ): Promise<Page<ChatMessage>> {
+    const rows = this.table('message').where('box', messageBox(workspace, box));
+    const page = await this.messagePage({ rows, parts: [rows], order: 'desc' }, paging);
+    return { ...page, items: page.items.reverse() };
   }
 
-  async diary(span: Span): Promise<ChatMessage[]> {
-    const rows = await this.from(MessageEntity)
-      .select('view')
-      .andWhere({ box: messageBox(span.workspace, { chat: DIARY }), time: within(span) })
-      .orderBy({ position: 'asc' })
-      .execute();
-    return rows.map(({ view }) => fromBinary(ChatMessageSchema, new Uint8Array(view)));
+  diary(span: Span, paging: Paging): Promise<Page<ChatMessage>> {
+    const rows = this.table('message').where('box', messageBox(span.workspace, { chat: DIARY }));
+    return this.messagePage({ rows, parts: [within(rows, span)], order: 'asc' }, paging);
   }
 
-  async usage(span: Span): Promise<Plain<GetUsageResponse>> {
-    const groups = await this.from(RunEntity)
-      .select(['epic', 'member', 'runtime', raw(USAGE_SUMS)])
-      .andWhere({ workspace: storable(span.workspace), time: within(span) })
-      .groupBy(['epic', 'member', 'runtime'])
-      .execute<UsageSums[]>();
-    return usageReport(groups);
+  async usage(
+    span: Span & { readonly utcOffsetMinutes: number },
+    localRuntimes: ReadonlySet<string>,
+  ): Promise<Plain<GetUsageResponse>> {
+    const groups = await this.database.em.execute<UsageSums[]>(
+      within(this.table('run', span.workspace), span)
+        .select('epic', 'member', 'runtime', this.knex.raw(usageSums(span.utcOffsetMinutes)))
+        .groupBy('epic', 'member', 'runtime', 'day'),
+    );
+    return usageReport(groups, localRuntimes);
   }
 
   async openIssuesByAssignee(workspace: string): Promise<Record<string, number>> {
-    const rows = await this.from(IssueEntity)
-      .select(['assignee', raw('cast(count(*) as integer) as "open"')])
-      .andWhere({ workspace: storable(workspace), status: OPEN })
-      .groupBy('assignee')
-      .execute<{ assignee: string; open: number }[]>();
+    const rows = await this.database.em.execute<{ assignee: string; open: number }[]>(
+      this.table('issue', workspace)
+        .select('assignee', this.knex.raw(`${COUNT} as "open"`))
+        .whereIn('status', OPEN)
+        .groupBy('assignee'),
+    );
     return Object.fromEntries(
       rows.map(({ assignee, open }) => [decodeURIComponent(assignee), open]),
     );
   }
 
   async due(service: string, before: number): Promise<Plain<AggregateName>[]> {
-    const rows = await this.from(DutyEntity)
-      .select('aggregate')
-      .andWhere({ service: storable(service), dueAt: { $lte: finite(before) } })
-      .orderBy({ dueAt: 'asc', aggregate: 'asc' })
-      .execute();
+    const rows = await this.database.em.execute<{ aggregate: string }[]>(
+      this.table('duty')
+        .select('aggregate')
+        .where('service', storable(service))
+        .where('due_at', '<=', finite(before))
+        .orderBy(['due_at', 'aggregate']),
+    );
     return rows.map(({ aggregate }) => nameOf(aggregate));
   }
 
-  private from<Entity extends object>(entity: EntityName<Entity>): QueryBuilder<Entity> {
-    return this.database.em.createQueryBuilder(entity).where(`"generation" = ${GENERATION_IN_USE}`);
+  failedDeliveries({
+    workspace,
+    sink,
+    pageSize,
+    pageToken,
+  }: Plain<ListFailedDeliveriesRequest>): ReturnType<typeof pageOfFailedDeliveries> {
+    const rows = this.database.em
+      .createQueryBuilder(FailedDeliveryEntity)
+      .where(`"generation" = ${GENERATION_IN_USE}`)
+      .andWhere({
+        workspace: storable(workspace),
+        ...(sink && { sink: storable(sink.toLowerCase()) }),
+      });
+    return pageOfFailedDeliveries(rows, sizeOfPage(pageSize), pageToken);
+  }
+
+  figures(): Promise<Figure[]> {
+    return readFigures(this.database);
+  }
+
+  private async messagePage(
+    listing: Omit<Listing, 'columns'>,
+    { pageSize, pageToken }: Paging,
+  ): Promise<Page<ChatMessage>> {
+    const { items, nextPageToken } = await readPage(
+      this.database.em,
+      { ...listing, columns: ['view'] },
+      { pageSize: pageSize || LARGEST_PAGE, pageToken },
+    );
+    return { items: items.map((bytes) => fromBinary(ChatMessageSchema, bytes)), nextPageToken };
+  }
+
+  private table(name: string, workspace?: string): Knex.QueryBuilder {
+    const rows = this.knex(name).whereRaw(`"${name}"."generation" = ${GENERATION_IN_USE}`);
+    return workspace === undefined ? rows : rows.where('workspace', storable(workspace));
   }
 }
 
@@ -137,8 +225,8 @@ function nameOf(key: string): Plain<AggregateName> {
   return { workspace, kind, id };
 }
 
-function within({ sinceMs, untilMs }: Span): { $gte: number; $lt: number } {
-  return { $gte: finite(sinceMs), $lt: finite(untilMs) };
+function within(rows: Knex.QueryBuilder, { sinceMs, untilMs }: Span): Knex.QueryBuilder {
+  return rows.clone().where('time', '>=', finite(sinceMs)).where('time', '<', finite(untilMs));
 }
 
 /** SQL has no literal for infinity, which a request may hold. */

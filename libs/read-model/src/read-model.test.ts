@@ -1,8 +1,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { MessageKind, Status } from '@cadre/contracts';
-import { messageAggregate, planAggregate } from '@cadre/domain';
+import { create } from '@bufbuild/protobuf';
+import { FindIssuesRequestSchema, MessageKind, Reason, Status } from '@cadre/contracts';
+import { chatAggregate, issueAggregate, messageAggregate, planAggregate } from '@cadre/domain';
 import {
   MemoryLog,
   MemoryStore,
@@ -15,24 +16,20 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { openDatabase, type Database } from './database.js';
 import { Follower } from './follower.js';
 import { Generations } from './generations.js';
+import type { IssueFilter } from './issue-filter.js';
+import { lightView } from './light-view.js';
 import { MIGRATIONS } from './migrations/index.js';
 import { connectToPostgres } from './postgres.js';
-import { Queries, type IssueFilter } from './queries.js';
+import { Queries } from './queries.js';
 import { rebuild } from './rebuild.js';
+import { issueView } from './views.js';
 
 const PATIENTLY = { timeout: 60_000 };
 const NEVER = new AbortController().signal;
-const ALWAYS = { workspace: 'w', sinceMs: 0, untilMs: Infinity };
-const ANY = {
-  workspace: 'w',
-  statuses: [],
-  source: '',
-  assignee: '',
-  parent: '',
-  needsPerson: false,
-  pageSize: 0,
-  pageToken: '',
-};
+const ALWAYS = { workspace: 'w', sinceMs: 0, untilMs: Infinity, utcOffsetMinutes: 0 };
+const ANY = create(FindIssuesRequestSchema, { workspace: 'w' });
+const FIRST = { pageSize: 0, pageToken: '' };
+const NONE = new Set<string>();
 
 const dir = mkdtempSync(join(tmpdir(), 'cadre-read-model-'));
 let postgres: TestPostgres;
@@ -84,7 +81,7 @@ async function fill({ log }: ReturnType<typeof scene>, count: number, prefix = '
 
 /** Every row of every table, whatever its generation. */
 async function rowsOf({ em }: Database) {
-  const tables = ['checkpoint', 'issue', 'message', 'duty', 'run'];
+  const tables = ['checkpoint', 'issue', 'move', 'chat', 'message', 'duty', 'run', 'tally', 'stay'];
   const rows = await Promise.all(tables.map((table) => em.execute(`select * from "${table}"`)));
   return rows
     .flatMap((each, at) =>
@@ -118,6 +115,205 @@ describe.each(['SQLite', ...(testsPostgres() ? ['PostgreSQL'] : [])])('on %s', (
     expect(await queries.openIssuesByAssignee('w')).toEqual({ dev: 1, eve: 1 });
   });
 
+  test('issues are found by words and by label, whatever their case, and counted alike', async () => {
+    const { log, replica } = scene(kind);
+    const drafts = {
+      'i-a': { title: 'Ärger with 100% of the BASKET', labels: ['Bug', 'shop'] },
+      'i-b': { title: 'basket_total? Use 100 items!', labels: ['bugfix'] },
+      'i-c': { title: "It's a basket\\total", labels: [] },
+    };
+    for (const [id, draft] of Object.entries(drafts))
+      await recordFacts(log, issueAggregate, { id }, [
+        { case: 'issueFiled', value: { draft: { ...draft, source: 'app' } } },
+        { case: 'issueMoved', value: { status: id === 'i-a' ? Status.DONE : Status.TODO } },
+      ]);
+    const { ids, current } = await replica();
+
+    const found = async (text: string) => (await ids({ text })).join();
+    expect(await found('  Basket ')).toBe('i-a,i-b,i-c');
+    expect(await found('basket A\u0308RGER')).toBe('i-a');
+    expect(await found('I-B')).toBe('i-b');
+    for (const [text, id] of Object.entries({
+      '100%': 'i-a',
+      t_t: 'i-b',
+      '!': 'i-b',
+      '?': 'i-b',
+      "'": 'i-c',
+      '\\': 'i-c',
+    }))
+      expect(await found(text), text).toBe(id);
+    expect(await ids({ label: 'BUG' })).toEqual(['i-a']);
+    expect([await ids({ epics: true }), await ids({ epics: false, label: 'shop' })]).toEqual([
+      [],
+      ['i-a'],
+    ]);
+    const queries = await current();
+    expect(await queries.countByStatus({ ...ANY, text: 'basket' })).toEqual([
+      { status: Status.TODO, count: 2 },
+      { status: Status.DONE, count: 1 },
+    ]);
+    expect(await queries.countByStatus({ ...ANY, text: '100', statuses: [Status.TODO] })).toEqual([
+      { status: Status.TODO, count: 1 },
+    ]);
+  });
+
+  test('a pause stands in for the reason of the issues that it holds up', async () => {
+    const { log, replica } = scene(kind);
+    await recordIssue(log, { id: 'dev', until: 'filed' });
+    await recordIssue(log, { id: 'eve', until: 'filed', assignee: 'eve' });
+    await recordIssue(log, { id: 'gate', until: 'approval' });
+    const { ids } = await replica();
+    const waiting = (state: Partial<IssueFilter>) =>
+      Promise.all(
+        [Reason.CAPACITY, Reason.RATE_LIMITED, Reason.PAUSED, Reason.APPROVAL].map(async (reason) =>
+          (await ids({ ...state, reasons: [reason] })).join(),
+        ),
+      );
+
+    expect(await waiting({})).toEqual(['dev,eve', '', '', 'gate']);
+    expect(await waiting({ rateLimitedMembers: ['eve'] })).toEqual(['dev', 'eve', '', 'gate']);
+    expect(await waiting({ rateLimitedMembers: ['eve'], paused: true })).toEqual([
+      '',
+      '',
+      'dev,eve',
+      'gate',
+    ]);
+    expect(await ids({ needsPerson: true, paused: true })).toEqual(['dev', 'eve', 'gate']);
+  });
+
+  test('pages of any size, either way and of any statuses, give each issue once', async () => {
+    const here = scene(kind);
+    const all = await fill(here, 9);
+    const queries = await (await here.replica()).current();
+    for (const statuses of [[], [Status.DONE, Status.TODO, Status.DONE]])
+      for (const newestFirst of [false, true])
+        for (const pageSize of [1, 3, 4]) {
+          const listed: string[] = [];
+          let pageToken = '';
+          do {
+            const page = await queries.issues({
+              ...ANY,
+              statuses,
+              newestFirst,
+              pageSize,
+              pageToken,
+            });
+            expect(page.issues).not.toEqual([]);
+            listed.push(...page.issues.map(({ id }) => id));
+            pageToken = page.nextPageToken;
+          } while (pageToken);
+          const expected = all.filter((_, at) => statuses.length === 0 || at % 3 !== 1);
+          expect(listed).toEqual(newestFirst ? expected.reverse() : expected);
+        }
+  });
+
+  test('a page ends before it outgrows a gRPC reply, and a light one leaves the bulk out', async () => {
+    const { log, replica } = scene(kind);
+    await recordIssue(log, { id: 'usual' });
+    for (const [id, megabytes] of Object.entries({ a: 2, b: 4, c: 1 }))
+      await recordFacts(log, issueAggregate, { id }, [
+        { case: 'issueFiled', value: { draft: { body: 'x'.repeat(megabytes * 1024 * 1024) } } },
+      ]);
+    const queries = await (await replica()).current();
+
+    const first = await queries.issues(ANY);
+    const second = await queries.issues({ ...ANY, pageToken: first.nextPageToken });
+    expect([first, second].map(({ issues }) => issues.map(({ id }) => id))).toEqual([
+      ['usual', 'a'],
+      ['b'],
+    ]);
+    const whole = issueView(await log.load(issueAggregate, { workspace: 'w', id: 'usual' }));
+    expect(first.issues[0]).toEqual(whole);
+    const { issues } = await queries.issues({ ...ANY, light: true });
+    expect(issues).toHaveLength(4);
+    expect(issues[0]).toEqual(lightView(whole));
+    expect(issues[0]).toMatchObject({ body: '', runs: [], reviews: [], change: { files: [] } });
+  });
+
+  test('the board at any position is the board that was listed then', async () => {
+    const here = scene(kind);
+    const { current } = await here.replica();
+    const then = new Map<number, unknown>();
+    const append = here.store.append.bind(here.store);
+    vi.spyOn(here.store, 'append').mockImplementation(async (commit, expected) => {
+      const stored = await append(commit, expected);
+      const queries = await current();
+      const { issues } = await queries.issues({ ...ANY, newestFirst: true });
+      const newest = issues.filter(
+        (issue, at) => issues.findIndex(({ status }) => status === issue.status) === at,
+      );
+      then.set(here.store.memory.commits.length, {
+        counts: await queries.countByStatus(ANY),
+        issues: newest.map(({ id }) => id),
+      });
+      return stored;
+    });
+    const plan = (...commits: Parameters<typeof recordFacts>[3][]) =>
+      recordFacts(here.log, planAggregate, { id: 'epic' }, ...commits);
+    await plan(
+      [{ case: 'requestMade', value: { chat: 'c' } }],
+      [{ case: 'planProposed', value: { issues: [{ key: 'a' }] } }],
+    );
+    await recordIssue(here.log, { id: 'first', until: 'filed' });
+    await plan([{ case: 'planAccepted', value: {} }]);
+    await recordIssue(here.log, { id: 'second' });
+    await recordIssue(here.log, { id: 'other', workspace: 'elsewhere', until: 'filed' });
+
+    const queries = await current();
+    expect(then.size).toBeGreaterThan(10);
+    for (const [position, board] of then)
+      expect(await queries.boardAt('w', position, 1)).toEqual(board);
+  });
+
+  test('chats are listed newest first, each by its first request and its last message', async () => {
+    const { store, log, replica } = scene(kind);
+    const ask = (id: string, chat: string, text: string) =>
+      recordFacts(log, planAggregate, { id }, [{ case: 'requestMade', value: { chat, text } }]);
+    await ask('p1', 'old', `Fix\n\0the ${'long '.repeat(100)}`);
+    await ask('p2', 'new', 'Another');
+    await ask('p3', 'old', 'And more');
+    await recordFacts(log, chatAggregate, { id: 'old' }, [{ case: 'chatArchived', value: {} }]);
+    const { database, current } = await replica();
+    const queries = await current();
+
+    const first = await queries.chats('w', { ...FIRST, pageSize: 1 });
+    expect(first.items).toMatchObject([{ id: 'new', title: 'Another', archived: false }]);
+    const updateTime = store.memory.commits[2]!.commit.time;
+    expect(await queries.chats('w', { pageSize: 1, pageToken: first.nextPageToken })).toEqual({
+      items: [
+        {
+          id: 'old',
+          title: expect.stringMatching(/^Fix the long .{106}…$/),
+          archived: true,
+          updateTime,
+        },
+      ],
+      nextPageToken: '',
+    });
+    expect((await queries.chats('elsewhere', FIRST)).items).toEqual([]);
+    const rows = await rowsOf(database);
+    store.batchSize = 1;
+    await rebuild(database, store, NEVER);
+    expect(await rowsOf(database)).toEqual(rows);
+  });
+
+  test("a run counts on the caller's day, as local or as premium", async () => {
+    const { log, replica } = scene(kind);
+    vi.spyOn(log, 'now').mockReturnValue(Date.parse('2031-03-01T23:30Z'));
+    await recordIssue(log, { id: 'late' });
+    vi.spyOn(log, 'now').mockReturnValue(Date.parse('2031-03-02T00:30Z'));
+    await recordIssue(log, { id: 'early' });
+    const queries = await (await replica()).current();
+    const days = async (utcOffsetMinutes: number, local = NONE) =>
+      (await queries.usage({ ...ALWAYS, utcOffsetMinutes }, local)).days.map(
+        (day) => `${day.date} ${day.local?.runs} ${day.premium?.runs}`,
+      );
+
+    expect(await days(0)).toEqual(['2031-03-01 0 2', '2031-03-02 0 2']);
+    expect(await days(30)).toEqual(['2031-03-02 0 4']);
+    expect(await days(-60, new Set(['script']))).toEqual(['2031-03-01 4 0']);
+  });
+
   test('a landing is found by the first digits of its commit', async () => {
     const { log, replica } = scene(kind);
     await recordIssue(log, { id: 'a', commit: 'abff'.padEnd(40, 'f') });
@@ -144,15 +340,20 @@ describe.each(['SQLite', ...(testsPostgres() ? ['PostgreSQL'] : [])])('on %s', (
     await post('two', { chat: 'c', to: ['ann', 'ann'] });
     for (const id of ['early', 'late']) await post(id, { kind: MessageKind.DIARY });
     const queries = await (await replica()).current();
-    const texts = async (found: Promise<{ text: string }[]>) =>
-      (await found).map(({ text }) => text);
+    const texts = async (found: Promise<{ items: { text: string }[] }>) =>
+      (await found).items.map(({ text }) => text);
 
-    expect(await texts(queries.messages('w', { chat: 'c', to: '' }, 0))).toEqual(['one', 'two']);
-    expect(await texts(queries.messages('w', { chat: 'c', to: '' }, 1))).toEqual(['two']);
-    expect(await texts(queries.messages('w', { chat: '', to: 'ann' }, 0))).toEqual(['two']);
-    expect(await texts(queries.messages('elsewhere', { chat: 'c', to: '' }, 0))).toEqual([]);
-    expect(await texts(queries.diary(ALWAYS))).toEqual(['early', 'late']);
-    expect(await texts(queries.diary({ ...ALWAYS, sinceMs: 2_000.5 }))).toEqual(['late']);
+    expect(await texts(queries.messages('w', { chat: 'c', to: '' }, FIRST))).toEqual([
+      'one',
+      'two',
+    ]);
+    expect(
+      await texts(queries.messages('w', { chat: 'c', to: '' }, { ...FIRST, pageSize: 1 })),
+    ).toEqual(['two']);
+    expect(await texts(queries.messages('w', { chat: '', to: 'ann' }, FIRST))).toEqual(['two']);
+    expect(await texts(queries.messages('elsewhere', { chat: 'c', to: '' }, FIRST))).toEqual([]);
+    expect(await texts(queries.diary(ALWAYS, FIRST))).toEqual(['early', 'late']);
+    expect(await texts(queries.diary({ ...ALWAYS, sinceMs: 2_000.5 }, FIRST))).toEqual(['late']);
   });
 
   test('usage is summed as numbers, and what no run reported stays unknown', async () => {
@@ -162,7 +363,7 @@ describe.each(['SQLite', ...(testsPostgres() ? ['PostgreSQL'] : [])])('on %s', (
 
     const total = { runs: 4, unpricedRuns: 2, tokens: 2_000, costUsd: 0.5, durationMs: 5_000 };
     const half = { runs: 2, unpricedRuns: 1, tokens: 1_000, costUsd: 0.25, durationMs: 2_500 };
-    expect(await queries.usage(ALWAYS)).toEqual({
+    expect(await queries.usage(ALWAYS, NONE)).toEqual({
       total,
       epics: { a: half, b: half },
       members: {
@@ -170,8 +371,11 @@ describe.each(['SQLite', ...(testsPostgres() ? ['PostgreSQL'] : [])])('on %s', (
         reviewer: { runs: 2, unpricedRuns: 2, durationMs: 1_000 },
       },
       runtimes: { script: total },
+      days: [
+        { date: '1970-01-01', local: { runs: 0, unpricedRuns: 0, durationMs: 0 }, premium: total },
+      ],
     });
-    expect((await queries.usage({ ...ALWAYS, untilMs: 1 })).total).toEqual({
+    expect((await queries.usage({ ...ALWAYS, untilMs: 1 }, NONE)).total).toEqual({
       runs: 0,
       unpricedRuns: 0,
       durationMs: 0,
@@ -218,11 +422,16 @@ describe.each(['SQLite', ...(testsPostgres() ? ['PostgreSQL'] : [])])('on %s', (
     for (const [at, text] of texts.entries()) {
       expect(await ids({ source: text, assignee: text })).toEqual([`i${at}`]);
       expect([await ids({ parent: text }), await ids({ workspace: text })]).toEqual([[], []]);
-      expect(await queries.messages('w', { chat: '', to: text }, 0)).toMatchObject([{ text }]);
+      expect(await queries.messages('w', { chat: '', to: text }, FIRST)).toMatchObject({
+        items: [{ text }],
+      });
+      expect(
+        await ids({ label: text, reasons: [Reason.LEASE], rateLimitedMembers: [text] }),
+      ).toEqual([]);
       expect(await queries.due(text, NaN)).toEqual([]);
     }
     expect(Object.keys(await queries.openIssuesByAssignee('w')).sort()).toEqual(texts.toSorted());
-    expect(Object.keys((await queries.usage(ALWAYS)).members).sort()).toEqual(
+    expect(Object.keys((await queries.usage(ALWAYS, NONE)).members).sort()).toEqual(
       [...texts, 'reviewer'].sort(),
     );
   });

@@ -4,12 +4,16 @@ import {
   ChatMessageSchema,
   IssueSchema,
   MessageKind,
+  Reason,
   type Commit,
   type Issue as IssueView,
+  type Status,
 } from '@cadre/contracts';
 import {
   asUser,
+  clip,
   distinct,
+  oneLine,
   usageOf,
   type Aggregate,
   type Message,
@@ -18,7 +22,8 @@ import {
   type Stamp,
 } from '@cadre/domain';
 import { factsOf, timeOf, type StoredCommit } from '@cadre/event-log';
-import type { DutyRow, IssueRow, MessageRow, RunRow } from './entities.js';
+import type { ChatRow, DutyRow, IssueRow, MessageRow, MoveRow, RunRow } from './entities.js';
+import { awaitsRun, detailsOf, lightView } from './light-view.js';
 import { belongsInInbox } from './views.js';
 
 export function aggregateKey(kind: string, { workspace, id }: Ref): string {
@@ -30,6 +35,16 @@ export const DIARY = '#diary';
 /** PostgreSQL's text cannot hold NUL. `decodeURIComponent` gives the text back. */
 export function storable(text: string): string {
   return text.replace(/[%\0]/g, encodeURIComponent);
+}
+
+/** Text in the form in which it is searched. */
+export function searchable(text: string): string {
+  return oneLine(text).normalize().toLowerCase();
+}
+
+/** A label holds no line break, so this matches only a whole one. */
+export function labelLine(label: string): string {
+  return `\n${searchable(label)}\n`;
 }
 
 /** A hash, since an index takes only short keys and a user's name may be long. */
@@ -60,8 +75,43 @@ export function issueRow(
     parent: storable(parent),
     needsPerson: belongsInInbox(view),
     landed: view.commit,
-    view: Buffer.from(toBinary(IssueSchema, listed)),
+    reason: view.waiting?.reason ?? Reason.UNSPECIFIED,
+    queuedFor: awaitsRun(view) ? storable(view.actor) : '',
+    words: searchable(`${view.id} ${view.title}`),
+    labels: view.labels.map(labelLine).join(''),
+    view: Buffer.from(toBinary(IssueSchema, lightView(view))),
+    details: Buffer.from(toBinary(IssueSchema, detailsOf(listed))),
   };
+}
+
+export function moveRow({ position, commit }: StoredCommit, status: Status): MoveRow {
+  return { workspace: commit.workspace, id: commit.aggregateId, position, status };
+}
+
+const CHAT_TITLE = 120;
+
+/** One row for each chat that these commits ask in or archive. The first request names it. */
+export function chatRows(batch: readonly StoredCommit[]): ChatRow[] {
+  const rows = new Map<string, ChatRow>();
+  for (const { position, commit } of batch) {
+    const { workspace, aggregateId } = commit;
+    for (const { kind } of commit.events) {
+      if (kind.case !== 'requestMade' && kind.case !== 'chatArchived') continue;
+      const { chat, text } =
+        kind.case === 'requestMade' ? kind.value : { chat: aggregateId, text: '' };
+      const key = aggregateKey('chat', { workspace, id: chat });
+      const row = rows.get(key) ?? {
+        key,
+        workspace,
+        position,
+        box: messageBox(workspace, { chat }),
+        title: clip(oneLine(text), CHAT_TITLE),
+        archived: false,
+      };
+      rows.set(key, { ...row, archived: row.archived || kind.case === 'chatArchived' });
+    }
+  }
+  return [...rows.values()];
 }
 
 export function dutyRows<State extends Stamp>(

@@ -1,16 +1,23 @@
-import type { GetUsageResponse, Plain, Usage } from '@cadre/contracts';
+import type { DayUsage, GetUsageResponse, Plain, Usage } from '@cadre/contracts';
 import { usageOf } from '@cadre/domain';
 
-// PostgreSQL's counts are 64 bits wide, which its driver would give as text.
-export const USAGE_SUMS = `
-  cast(count(*) as integer) as "runs", cast(count("cost") as integer) as "priced",
-  sum("tokens") as "used", sum("cost") as "usd", sum("duration") as "ms"`;
+const DAY_MS = 86_400_000;
 
-/** What one member's runs on one runtime used for one epic. */
+/** Times are whole and positive, so dividing rounds them down. PostgreSQL would give 64 bits as text. */
+export function usageSums(utcOffsetMinutes: number): string {
+  return `
+    cast((cast("time" as bigint) + ${utcOffsetMinutes * 60_000}) / ${DAY_MS} as integer) as "day",
+    cast(count(*) as integer) as "runs", cast(count("cost") as integer) as "priced",
+    sum("tokens") as "used", sum("cost") as "usd", sum("duration") as "ms"`;
+}
+
+/** What one member's runs on one runtime used for one epic on one day. */
 export interface UsageSums {
   readonly epic: string;
   readonly member: string;
   readonly runtime: string;
+  /** Counted from 1970. */
+  readonly day: number;
   readonly runs: number;
   readonly priced: number;
   readonly used: number | null;
@@ -18,7 +25,10 @@ export interface UsageSums {
   readonly ms: number;
 }
 
-export function usageReport(groups: readonly UsageSums[]): Plain<GetUsageResponse> {
+export function usageReport(
+  groups: readonly UsageSums[],
+  localRuntimes: ReadonlySet<string>,
+): Plain<GetUsageResponse> {
   const by = (column: 'epic' | 'member' | 'runtime'): Record<string, Plain<Usage>> => {
     const sums = new Map<string, Plain<Usage>>();
     for (const group of groups) {
@@ -32,7 +42,23 @@ export function usageReport(groups: readonly UsageSums[]): Plain<GetUsageRespons
     epics: by('epic'),
     members: by('member'),
     runtimes: by('runtime'),
+    days: byDay(groups, localRuntimes),
   };
+}
+
+function byDay(
+  groups: readonly UsageSums[],
+  localRuntimes: ReadonlySet<string>,
+): Plain<DayUsage>[] {
+  const days = new Map<number, Record<'local' | 'premium', Plain<Usage>>>();
+  for (const group of groups) {
+    const sums = days.get(group.day) ?? { local: usageOf([]), premium: usageOf([]) };
+    const tier = localRuntimes.has(decodeURIComponent(group.runtime)) ? 'local' : 'premium';
+    days.set(group.day, { ...sums, [tier]: add(sums[tier], group) });
+  }
+  return [...days]
+    .sort(([a], [b]) => a - b)
+    .map(([day, sums]) => ({ date: new Date(day * DAY_MS).toISOString().slice(0, 10), ...sums }));
 }
 
 /** What no run reported stays unknown, rather than zero. */

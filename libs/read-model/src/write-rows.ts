@@ -1,10 +1,21 @@
 import type { EntityMetadata } from '@mikro-orm/core';
 import type { Knex, SqlEntityManager } from '@mikro-orm/libsql';
-import { DutyEntity, IssueEntity, MessageEntity, RunEntity } from './entities.js';
+import {
+  ChatEntity,
+  DutyEntity,
+  IssueEntity,
+  MessageEntity,
+  MoveEntity,
+  RunEntity,
+} from './entities.js';
+import { FailedDeliveryEntity } from './failed-deliveries.js';
+import { ADDING_UP, REPLACING_THE_STAY, StayEntity, TallyEntity } from './figures/entities.js';
 import type { RowChanges } from './projection.js';
 
 /** Keeps a statement well below the 32,766 values that SQLite takes. */
 const ROWS_AT_ONCE = 500;
+const ONLY_ARCHIVING =
+  'on conflict ("generation", "key") do update set "archived" = true where excluded."archived"';
 
 /**
  * Writes one generation's rows. The statements come from the entities and their values are bound:
@@ -47,9 +58,16 @@ export async function writeRows(
 
   await remove(table(IssueEntity), 'key', changes.unlisted);
   await insert(table(IssueEntity), changes.issues, keepingPosition(table(IssueEntity)));
+  await insert(table(MoveEntity), changes.moves);
+  await insert(table(ChatEntity), changes.chats, ONLY_ARCHIVING);
   await remove(table(DutyEntity), 'aggregate', changes.touched);
   await insert(table(DutyEntity), changes.duties);
   await insert(table(RunEntity), changes.runs);
+  await insert(table(TallyEntity), changes.figures.tallies, ADDING_UP);
+  await insert(table(StayEntity), changes.figures.stays, REPLACING_THE_STAY);
+  await remove(table(StayEntity), 'key', changes.figures.finished);
+  await remove(table(FailedDeliveryEntity), 'aggregate', changes.notices);
+  await insert(table(FailedDeliveryEntity), changes.failedDeliveries);
   await insert(table(MessageEntity), changes.messages);
 }
 

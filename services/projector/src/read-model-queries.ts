@@ -1,16 +1,24 @@
-import type { MessageInitShape } from '@bufbuild/protobuf';
+import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import { Answers } from '@cadre/bus';
 import {
+  FindIssuesRequestSchema,
+  ListFailedDeliveriesRequestSchema,
   ProjectorService,
+  type CountByStatusRequest,
   type CountOpenIssuesRequest,
+  type FindChatsRequest,
   type FindDiaryRequest,
   type FindDueRequest,
+  type FindFailedDeliveriesRequest,
   type FindIssuesRequest,
   type FindLandingRequest,
   type FindMessagesRequest,
+  type FindPastBoardRequest,
   type SumUsageRequest,
 } from '@cadre/contracts';
+import { EventLog } from '@cadre/event-log';
 import { Controller } from '@nestjs/common';
+import { localRuntimesOf } from './local-runtimes.js';
 import { ReadModel } from './read-model.js';
 
 const { method } = ProjectorService;
@@ -20,11 +28,38 @@ type Reply<Name extends keyof typeof method> = Promise<
 
 @Controller()
 export class ReadModelQueries {
-  constructor(private readonly readModel: ReadModel) {}
+  constructor(
+    private readonly readModel: ReadModel,
+    private readonly log: EventLog,
+  ) {}
 
   @Answers(method.findIssues)
   findIssues(request: FindIssuesRequest): Reply<'findIssues'> {
     return this.readModel.ask(request.after, (rows) => rows.issues(request));
+  }
+
+  @Answers(method.countByStatus)
+  countByStatus({
+    filter = create(FindIssuesRequestSchema),
+  }: CountByStatusRequest): Reply<'countByStatus'> {
+    return this.readModel.ask(filter.after, async (rows) => ({
+      counts: await rows.countByStatus(filter),
+    }));
+  }
+
+  @Answers(method.findPastBoard)
+  findPastBoard({ workspace, position, perStatus }: FindPastBoardRequest): Reply<'findPastBoard'> {
+    return this.readModel.ask(position, (rows) =>
+      rows.boardAt(workspace, Number(position), perStatus),
+    );
+  }
+
+  @Answers(method.findChats)
+  async findChats(request: FindChatsRequest): Reply<'findChats'> {
+    const { items, nextPageToken } = await this.readModel.ask(request.after, (rows) =>
+      rows.chats(request.workspace, request),
+    );
+    return { chats: items, nextPageToken };
   }
 
   @Answers(method.findLanding)
@@ -35,24 +70,26 @@ export class ReadModelQueries {
   }
 
   @Answers(method.findMessages)
-  findMessages({ workspace, after, chat, to, last }: FindMessagesRequest): Reply<'findMessages'> {
-    return this.readModel.ask(after, async (rows) => ({
-      messages: await rows.messages(workspace, { chat, to }, last),
-    }));
+  async findMessages(request: FindMessagesRequest): Reply<'findMessages'> {
+    const { workspace, after, last, pageToken } = request;
+    const { items, nextPageToken } = await this.readModel.ask(after, (rows) =>
+      rows.messages(workspace, request, { pageSize: last, pageToken }),
+    );
+    return { messages: items, nextPageToken };
   }
 
   @Answers(method.findDiary)
-  findDiary(request: FindDiaryRequest): Reply<'findDiary'> {
-    return this.readModel.ask(request.after, async (rows) => ({
-      entries: await rows.diary(request),
-    }));
+  async findDiary(request: FindDiaryRequest): Reply<'findDiary'> {
+    const { items, nextPageToken } = await this.readModel.ask(request.after, (rows) =>
+      rows.diary(request, request),
+    );
+    return { entries: items, nextPageToken };
   }
 
   @Answers(method.sumUsage)
-  sumUsage(request: SumUsageRequest): Reply<'sumUsage'> {
-    return this.readModel.ask(request.after, async (rows) => ({
-      usage: await rows.usage(request),
-    }));
+  async sumUsage(request: SumUsageRequest): Reply<'sumUsage'> {
+    const local = await localRuntimesOf(this.log.store, request.workspace, Number(request.after));
+    return { usage: await this.readModel.ask(request.after, (rows) => rows.usage(request, local)) };
   }
 
   @Answers(method.countOpenIssues)
@@ -66,6 +103,16 @@ export class ReadModelQueries {
   findDue({ service, beforeMs }: FindDueRequest): Reply<'findDue'> {
     return this.readModel.ask(0n, async (rows) => ({
       aggregates: await rows.due(service, beforeMs),
+    }));
+  }
+
+  @Answers(method.findFailedDeliveries)
+  findFailedDeliveries({
+    request = create(ListFailedDeliveriesRequestSchema),
+    after,
+  }: FindFailedDeliveriesRequest): Reply<'findFailedDeliveries'> {
+    return this.readModel.ask(after, async (rows) => ({
+      page: await rows.failedDeliveries(request),
     }));
   }
 
