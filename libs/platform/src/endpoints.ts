@@ -2,9 +2,12 @@ import {
   createServer,
   type IncomingMessage,
   type RequestListener,
+  type Server,
   type ServerResponse,
 } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import type { Registry } from 'prom-client';
+import type { Certificate } from './certificate.js';
 import { listen } from './listen.js';
 
 /** A service's HTTP port: `/metrics`, `/healthz` and `/readyz`. */
@@ -12,12 +15,17 @@ export class Endpoints {
   /** Where the gateway serves gRPC. */
   grpcAddress?: string;
   private readonly conditions = new Map<string, () => boolean>();
-  private readonly server = createServer(
-    (request, response) => void this.answer(request, response),
-  );
+  private readonly server: Server;
   private readonly routes: { prefix: string; handler: RequestListener }[] = [];
 
-  constructor(private readonly registry: Registry) {}
+  constructor(
+    private readonly registry: Registry,
+    /** With it the port speaks TLS, and so do any others that the service opens. */
+    readonly certificate?: Certificate,
+  ) {
+    this.server = certificate?.secure(createSecureServer()) ?? createServer();
+    this.server.on('request', (request, response) => void this.answer(request, response));
+  }
 
   /** The service is ready only while all of its conditions hold. */
   readyWhen(name: string, condition: () => boolean): void {
@@ -35,10 +43,11 @@ export class Endpoints {
   }
 
   async open(host: string, port: number): Promise<string> {
-    return `http://${await listen(this.server, host, port)}`;
+    return `${this.certificate ? 'https' : 'http'}://${await listen(this.server, host, port)}`;
   }
 
   close(): void {
+    this.certificate?.close();
     this.server.close();
     this.server.closeAllConnections();
   }

@@ -4,7 +4,6 @@ import {
   PlanStage,
   Reason,
   RouterService,
-  RunOutcome,
   WaitingSchema,
   type Issue as IssueView,
   type Plan as PlanView,
@@ -31,9 +30,9 @@ import {
   type Ref,
 } from '@cadre/domain';
 import { EventLog, repositoryRef } from '@cadre/event-log';
-import { epicView, issueView, planView } from '@cadre/read-model';
+import { awaitsRun, epicView, issueView, planView } from '@cadre/read-model';
 import { Injectable } from '@nestjs/common';
-import type { Admitted } from './api/api.js';
+import type { Admitted, Answering } from './api/api.js';
 
 /** Issues and plans as they stand now, read from the log itself. */
 @Injectable()
@@ -44,9 +43,9 @@ export class Board {
   ) {}
 
   /** Lets the caller's next query show what follows from its command. The router gets there anyway. */
-  async routeNow({ workspace, id }: Ref, { origin }: Admitted): Promise<void> {
+  async routeNow({ workspace, id }: Ref, { origin, signal }: Answering): Promise<void> {
     await this.bus
-      .call(RouterService.method.routeIssue, { workspace, id, origin })
+      .call(RouterService.method.routeIssue, { workspace, id, origin }, { signal })
       .catch(() => undefined);
   }
 
@@ -135,10 +134,4 @@ export class Board {
       usage: usage && { ...usage, ...usageOf([plan, ...children].flatMap(({ runs }) => runs)) },
     };
   }
-}
-
-function awaitsRun({ actor, runs, status, waiting }: IssueView): boolean {
-  const memberIsNext =
-    actor !== '' && waitsFor({ status, waiting }, Reason.CAPACITY, Reason.REVIEW, Reason.APPROVAL);
-  return memberIsNext && runs.at(-1)?.outcome !== RunOutcome.UNSPECIFIED;
 }

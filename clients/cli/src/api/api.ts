@@ -1,9 +1,11 @@
 import { type Client, createClient } from '@connectrpc/connect';
 import {
+  AccountService,
   AuditService,
   ChatService,
   IssueService,
   LogService,
+  NotificationService,
   WorkspaceService,
   type Issue,
   type Plan,
@@ -17,6 +19,8 @@ export class Api {
   readonly workspaces: Client<typeof WorkspaceService>;
   readonly log: Client<typeof LogService>;
   readonly audit: Client<typeof AuditService>;
+  readonly accounts: Client<typeof AccountService>;
+  readonly notifications: Client<typeof NotificationService>;
 
   constructor(settings: CallSettings) {
     const transport = cadreTransport(settings);
@@ -25,6 +29,8 @@ export class Api {
     this.workspaces = createClient(WorkspaceService, transport);
     this.log = createClient(LogService, transport);
     this.audit = createClient(AuditService, transport);
+    this.accounts = createClient(AccountService, transport);
+    this.notifications = createClient(NotificationService, transport);
   }
 
   issue(id: string): Promise<Issue> {

@@ -1,10 +1,12 @@
-import { randomUUID } from 'node:crypto';
+import { randomUUID, X509Certificate } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Transport } from '@connectrpc/connect';
 import { createGrpcTransport, createGrpcWebTransport } from '@connectrpc/connect-node';
 import { AuditService, WorkspaceService } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
 import pRetry from 'p-retry';
-import { isUnavailable, refusalOf } from './failure.js';
+import { isUnavailable, refusalOf, TooManyCalls } from './failure.js';
 import type { Target } from './server-address.js';
 
 export interface CallSettings {
@@ -29,9 +31,15 @@ export function cadreTransport(settings: CallSettings): Transport {
   const { workspace } = settings;
   const transports = new Map<string, Transport>();
 
+  function inWorkspace<Request extends object>(request: Request): Request {
+    return { ...request, workspace: ('workspace' in request && request.workspace) || workspace };
+  }
+
   async function route(): Promise<Route> {
-    const { address, token } = await settings.target();
-    const wire = transports.get(address) ?? (await transportTo(address));
+    const { address, token, certificateFile } = await settings.target();
+    const wire =
+      transports.get(address) ??
+      (await (certificateFile ? pinnedTransport(address, certificateFile) : transportTo(address)));
     transports.set(address, wire);
     const fail = (error: unknown): never => {
       const refusal = refusalOf(error, address);
@@ -44,7 +52,7 @@ export function cadreTransport(settings: CallSettings): Transport {
   return {
     unary(method, signal, _timeout, _header, input) {
       const idempotencyKey = settings.idempotencyKey ?? randomUUID();
-      const request = { ...input, workspace, idempotencyKey };
+      const request = { ...inWorkspace(input), idempotencyKey };
       // Cloning sources and reading the whole log take as long as they take.
       const timeout =
         method.name === applyConfig.name || method.parent === AuditService
@@ -60,6 +68,10 @@ export function cadreTransport(settings: CallSettings): Transport {
         {
           retries,
           minTimeout: 150,
+          onFailedAttempt: ({ error, retriesLeft }) =>
+            error instanceof TooManyCalls && retriesLeft > 0
+              ? sleep(error.retryAfterMs)
+              : undefined,
           shouldRetry: ({ error }) => isUnavailable(error),
         },
       );
@@ -67,7 +79,7 @@ export function cadreTransport(settings: CallSettings): Transport {
 
     async stream(method, signal, timeout, _header, input) {
       const { wire, header, fail } = await route();
-      const requests = mapped(input, (request) => ({ ...request, workspace }), fail);
+      const requests = mapped(input, inWorkspace, fail);
       const response = await wire.stream(method, signal, timeout, header, requests).catch(fail);
       return { ...response, message: mapped(response.message, (message) => message, fail) };
     },
@@ -79,11 +91,25 @@ async function transportTo(address: string): Promise<Transport> {
   if (!URL.canParse(baseUrl) || !/^https?:/i.test(baseUrl)) {
     throw new Refusal('invalid', `CADRE_URL is ${address}, which is neither a URL nor HOST:PORT`);
   }
-  // Without TLS the gateway has two ports, and a URL may name either.
+  // The gateway has two ports, and a URL may name either.
   const isWebPort = baseUrl === address && (await answersHttp1(baseUrl));
   return isWebPort
     ? createGrpcWebTransport({ baseUrl, httpVersion: '1.1' })
     : createGrpcTransport({ baseUrl });
+}
+
+/** A server on this machine bears its public name, so it is known by its very certificate. */
+async function pinnedTransport(address: string, certificateFile: string): Promise<Transport> {
+  const own = new X509Certificate(await readFile(certificateFile));
+  return createGrpcTransport({
+    baseUrl: `https://${address}`,
+    nodeOptions: {
+      ca: own.toString(),
+      allowPartialTrustChain: true,
+      checkServerIdentity: (_, { raw }) =>
+        own.raw.equals(raw) ? undefined : new Error(`it does not show ${certificateFile}`),
+    },
+  });
 }
 
 function answersHttp1(baseUrl: string): Promise<boolean> {

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { everyPage } from '../api/pages.js';
 import { Follower } from '../follow/follower.js';
 import { outcomeExitStatus, outcomeOf } from '../follow/outcome.js';
 import type { Session } from '../session.js';
-import { chatView } from '../views/chat.js';
+import { chatList, chatView } from '../views/chat.js';
 import { outcomeView } from '../views/plan.js';
 
 interface AskOptions {
@@ -20,10 +21,26 @@ export function addChatCommands(program: Command, session: Session): void {
 
   const chat = program.command('chat').description('read and archive chats');
   chat
+    .command('list')
+    .description('list chats, newest first')
+    .action(async () => {
+      const { chats } = await session.api();
+      const pages = await everyPage((pageToken) => chats.listChats({ pageSize: 1000, pageToken }));
+      session.terminal.show(
+        chatList,
+        pages.flatMap((page) => page.chats),
+      );
+    });
+  chat
     .command('show <id>')
     .description("show a chat's messages")
     .action(async (id: string) => {
-      session.terminal.show(chatView, await (await session.api()).chats.getChat({ id }));
+      const { chats } = await session.api();
+      const pages = await everyPage((pageToken) => chats.getChat({ id, pageToken }));
+      session.terminal.show(chatView, {
+        messages: pages.toReversed().flatMap(({ messages }) => messages),
+        archived: pages.some(({ archived }) => archived),
+      });
     });
   chat
     .command('archive <id>')

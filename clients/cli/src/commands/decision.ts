@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Issue } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
 import type { Api } from '../api/api.js';
+import { everyPage } from '../api/pages.js';
 import type { Session } from '../session.js';
 import { paragraphs } from '../terminal/layout.js';
 import type { Terminal } from '../terminal/terminal.js';
@@ -15,7 +16,12 @@ export function addDecisionCommands(program: Command, session: Session): void {
     .command('inbox')
     .description('list what waits for you, and the command that moves each on')
     .action(async () => {
-      session.terminal.show(inboxView, await (await session.api()).issues.getInbox({}));
+      const api = await session.api();
+      const pages = await everyPage((pageToken) => api.issues.getInbox({ pageToken }));
+      session.terminal.show(inboxView, {
+        issues: pages.flatMap(({ issues }) => issues),
+        mentions: pages.flatMap(({ mentions }) => mentions),
+      });
     });
 
   program

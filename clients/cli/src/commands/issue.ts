@@ -1,5 +1,5 @@
-import type { Command } from 'commander';
-import { type Issue, Priority, Status, Tier } from '@cadre/contracts';
+import { type Command, InvalidArgumentError } from 'commander';
+import { type Issue, Priority, Reason, Status, Tier } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
 import { type Api, issueOf } from '../api/api.js';
 import { Follower } from '../follow/follower.js';
@@ -22,6 +22,11 @@ interface ListOptions {
   source?: string;
   assignee?: string;
   parent?: string;
+  label?: string;
+  reason?: Reason[];
+  search?: string;
+  newestFirst?: boolean;
+  limit?: number;
 }
 
 type IssueCall = (issues: Api['issues']) => Promise<{ issue?: Issue }>;
@@ -63,6 +68,11 @@ export function addIssueCommands(program: Command, session: Session): void {
     .option('--source <name>', "only this source's")
     .option('--assignee <member>', "only this member's")
     .option('--parent <id>', "only this epic's")
+    .option('--label <label>', 'only those with this label')
+    .addOption(choices('--reason <reasons>', 'only those that wait for', Reason))
+    .option('--search <words>', 'only those with each word in their id or title')
+    .option('--newest-first', 'begin with the last one filed')
+    .option('--limit <count>', 'no more than this many', count)
     .action((options: ListOptions) => list(session, options));
 
   about('show', 'show an issue in full').action(async (id: string) => {
@@ -113,20 +123,29 @@ export function addUndoCommand(parent: Command, session: Session): void {
     .action((id: string) => showAfter(session, (issues) => issues.undoIssue({ id })));
 }
 
-async function list(session: Session, { status, ...filters }: ListOptions): Promise<void> {
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Use a whole number from 1.');
+  return Number(text);
+}
+
+async function list(session: Session, options: ListOptions): Promise<void> {
+  const { status: statuses, reason: reasons, search: text, limit = Infinity, ...filters } = options;
   const api = await session.api();
   const issues: Issue[] = [];
   let pageToken = '';
   do {
     const page = await api.issues.listIssues({
       ...filters,
-      statuses: status,
-      pageSize: 1000,
+      statuses,
+      reasons,
+      text,
+      light: !session.terminal.json,
+      pageSize: Math.min(limit - issues.length, 1000),
       pageToken,
     });
     issues.push(...page.issues);
     pageToken = page.nextPageToken;
-  } while (pageToken);
+  } while (pageToken && issues.length < limit);
   session.terminal.show(issueList, issues);
 }
 

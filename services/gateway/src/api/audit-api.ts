@@ -8,16 +8,15 @@ import {
   type EraseRequest,
   type ExportRequest,
   type FindCommitRequest,
+  type ReplayBoardRequest,
   type ReplayRequest,
   type SignCheckpointRequest,
   type VerifyRequest,
 } from '@cadre/contracts';
 import {
   asChild,
-  byteLength,
   childIds,
   distinct,
-  enforceLimit,
   isFinished,
   isPlanId,
   listed,
@@ -28,15 +27,17 @@ import {
 } from '@cadre/domain';
 import { EventLog, SHARED } from '@cadre/event-log';
 import { upToNow } from '@cadre/platform';
-import { epicView, isOnBoard, issueView } from '@cadre/read-model';
+import { epicView, isOnBoard, issueView, lightView } from '@cadre/read-model';
 import { Injectable } from '@nestjs/common';
 import { Board } from '../board.js';
-import type { Admitted, Api, Replies, Reply } from './api.js';
+import { issueAt } from '../issue-at.js';
+import type { Answering, Api, Replies, Reply } from './api.js';
 
 type Service = typeof AuditService;
 
 /** These read the whole log. */
 const LONG_MS = 6 * 3_600_000;
+const PER_STATUS = { usual: 25, most: 100 };
 
 @Injectable()
 export class AuditApi implements Api<Service> {
@@ -73,14 +74,35 @@ export class AuditApi implements Api<Service> {
       yield { position: BigInt(position), item: { case: 'issue', value: issueView(state) } };
   }
 
-  async findCommit({ workspace, commit }: FindCommitRequest): Reply<Service, 'findCommit'> {
-    if (!/^[0-9a-f]{7,64}$/i.test(commit))
-      throw new Refusal('invalid', 'a commit is named by at least 7 hex digits of its id');
-    const { issues: ids } = await this.bus.call(ProjectorService.method.findLanding, {
-      workspace,
-      commit: commit.toLowerCase(),
-      after: await upToNow(this.log),
-    });
+  async replayBoard(request: ReplayBoardRequest, call: Answering): Reply<Service, 'replayBoard'> {
+    const { workspace } = request;
+    await this.log.workspace(workspace);
+    const position = Math.min(Number(request.position), Number(await upToNow(this.log)));
+    const perStatus = Math.min(request.perStatus || PER_STATUS.usual, PER_STATUS.most);
+    const { counts, issues } = await this.bus.call(
+      ProjectorService.method.findPastBoard,
+      { workspace, position: BigInt(position), perStatus },
+      call,
+    );
+    const views = issues.map(async (id) =>
+      lightView(await issueAt(this.log.store, { workspace, id }, position)),
+    );
+    return { counts, issues: await Promise.all(views) };
+  }
+
+  async findCommit(
+    { workspace, commit }: FindCommitRequest,
+    call: Answering,
+  ): Reply<Service, 'findCommit'> {
+    const { issues: ids } = await this.bus.call(
+      ProjectorService.method.findLanding,
+      {
+        workspace,
+        commit: commit.toLowerCase(),
+        after: await upToNow(this.log),
+      },
+      call,
+    );
     if (ids.length === 0)
       throw new Refusal('not_found', `no issue of ${workspace} landed the commit ${commit}`);
     if (ids.length > 1)
@@ -91,8 +113,8 @@ export class AuditApi implements Api<Service> {
     return { issue: ids[0] };
   }
 
-  async *export(request: ExportRequest): Replies<Service, 'export'> {
-    await this.signCheckpoint(request);
+  async *export(request: ExportRequest, signal: AbortSignal): Replies<Service, 'export'> {
+    await this.signCheckpoint(request, { signal });
     const { store } = this.log;
     const { workspace } = request;
     // It ends on a checkpoint's own commit, so that all before it can be checked.
@@ -102,26 +124,33 @@ export class AuditApi implements Api<Service> {
       yield* recordsOf(batch).map((records) => ({ records }));
   }
 
-  async signCheckpoint({
-    workspace,
-  }: SignCheckpointRequest | ExportRequest): Reply<Service, 'signCheckpoint'> {
+  async signCheckpoint(
+    { workspace }: SignCheckpointRequest | ExportRequest,
+    { signal }: Pick<Answering, 'signal'>,
+  ): Reply<Service, 'signCheckpoint'> {
     if (workspace !== SHARED) await this.log.workspace(workspace);
-    const { checkpoint } = await this.bus.call(NotaryService.method.sign, { workspace }, LONG_MS);
+    const { checkpoint } = await this.bus.call(
+      NotaryService.method.sign,
+      { workspace },
+      { timeoutMs: LONG_MS, signal },
+    );
     return { checkpoint };
   }
 
-  async verify({ workspace, checkpoint }: VerifyRequest): Reply<Service, 'verify'> {
+  async verify(
+    { workspace, checkpoint }: VerifyRequest,
+    { signal }: Answering,
+  ): Reply<Service, 'verify'> {
     const { verification } = await this.bus.call(
       NotaryService.method.verifyLog,
       { workspace, checkpoint },
-      LONG_MS,
+      { timeoutMs: LONG_MS, signal },
     );
     return { verification };
   }
 
   /** The erasure is recorded first, so that nothing is ever gone without a record. Repeating it finishes it. */
-  async erase({ workspace, id, reason }: EraseRequest, call: Admitted): Reply<Service, 'erase'> {
-    enforceLimit('comment', byteLength(reason));
+  async erase({ workspace, id, reason }: EraseRequest, call: Answering): Reply<Service, 'erase'> {
     const issue = await this.board.issue({ workspace, id });
     if (!isFinished(issue)) throw wrongState(issue, 'only what is done or cancelled can be erased');
     const story = await new Past(this.log.store, workspace, {
@@ -137,8 +166,12 @@ export class AuditApi implements Api<Service> {
     return { hashes };
   }
 
-  async rebuildReadModel(): Reply<Service, 'rebuildReadModel'> {
-    const { position } = await this.bus.call(ProjectorService.method.rebuild, {}, LONG_MS);
+  async rebuildReadModel(_: unknown, { signal }: Answering): Reply<Service, 'rebuildReadModel'> {
+    const { position } = await this.bus.call(
+      ProjectorService.method.rebuild,
+      {},
+      { timeoutMs: LONG_MS, signal },
+    );
     return { position };
   }
 

@@ -7,12 +7,12 @@ import {
   type ChatService,
   type GetChatRequest,
   type GetPlanRequest,
+  type ListChatsRequest,
   type RefusePlanRequest,
 } from '@cadre/contracts';
 import {
   acceptPlan,
   chatAggregate,
-  enforceRequest,
   makeRequest,
   PLAN_PREFIX,
   planAggregate,
@@ -22,7 +22,7 @@ import { EventLog } from '@cadre/event-log';
 import { upToNow } from '@cadre/platform';
 import { Injectable } from '@nestjs/common';
 import { Board } from '../board.js';
-import type { Admitted, Api, Reply } from './api.js';
+import type { Answering, Api, Reply } from './api.js';
 
 type Service = typeof ChatService;
 
@@ -34,8 +34,7 @@ export class ChatApi implements Api<Service> {
     private readonly board: Board,
   ) {}
 
-  async ask({ workspace, text, chat: id }: AskRequest, call: Admitted): Reply<Service, 'ask'> {
-    enforceRequest(text);
+  async ask({ workspace, text, chat: id }: AskRequest, call: Answering): Reply<Service, 'ask'> {
     await this.log.workspace(workspace);
     const chat = id
       ? await this.log.load(chatAggregate, { workspace, id })
@@ -48,17 +47,31 @@ export class ChatApi implements Api<Service> {
     return { chat: plan.chat, plan: plan.id };
   }
 
-  async getChat(request: GetChatRequest): Reply<Service, 'getChat'> {
-    const { workspace, id, archived } = await this.log.load(chatAggregate, request);
-    const { messages } = await this.bus.call(ProjectorService.method.findMessages, {
-      workspace,
-      chat: id,
-      after: await upToNow(this.log),
-    });
-    return { messages, archived };
+  async listChats(
+    { workspace, pageSize, pageToken }: ListChatsRequest,
+    call: Answering,
+  ): Reply<Service, 'listChats'> {
+    await this.log.workspace(workspace);
+    const { chats, nextPageToken } = await this.bus.call(
+      ProjectorService.method.findChats,
+      { workspace, pageSize, pageToken, after: await upToNow(this.log) },
+      call,
+    );
+    return { chats, nextPageToken };
   }
 
-  async archiveChat(request: ArchiveChatRequest, call: Admitted): Reply<Service, 'archiveChat'> {
+  async getChat(request: GetChatRequest, call: Answering): Reply<Service, 'getChat'> {
+    const { workspace, id, archived } = await this.log.load(chatAggregate, request);
+    const { pageSize: last, pageToken } = request;
+    const { messages, nextPageToken } = await this.bus.call(
+      ProjectorService.method.findMessages,
+      { workspace, chat: id, last, pageToken, after: await upToNow(this.log) },
+      call,
+    );
+    return { messages, archived, nextPageToken };
+  }
+
+  async archiveChat(request: ArchiveChatRequest, call: Answering): Reply<Service, 'archiveChat'> {
     await this.log.change(chatAggregate, request, call, ({ archived }) =>
       archived ? [] : [{ case: 'chatArchived', value: {} }],
     );
@@ -69,7 +82,7 @@ export class ChatApi implements Api<Service> {
     return { plan: await this.board.plan(request) };
   }
 
-  async acceptPlan(request: AcceptPlanRequest, call: Admitted): Reply<Service, 'acceptPlan'> {
+  async acceptPlan(request: AcceptPlanRequest, call: Answering): Reply<Service, 'acceptPlan'> {
     const workspace = await this.log.workspace(request.workspace);
     await this.log.change(planAggregate, request, call, (plan) =>
       acceptPlan(plan, workspace, request.issues),
@@ -78,7 +91,7 @@ export class ChatApi implements Api<Service> {
     return { plan: await this.board.plan(request) };
   }
 
-  async refusePlan(request: RefusePlanRequest, call: Admitted): Reply<Service, 'refusePlan'> {
+  async refusePlan(request: RefusePlanRequest, call: Answering): Reply<Service, 'refusePlan'> {
     const plan = await this.log.change(planAggregate, request, call, (current) =>
       refusePlan(current, call.user, request.reason),
     );

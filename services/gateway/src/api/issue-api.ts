@@ -1,8 +1,8 @@
+import { Past } from '@cadre/audit';
 import { Bus } from '@cadre/bus';
 import {
   ApprovalService,
   IntegratorService,
-  ProjectorService,
   Reason,
   RouterService,
   Status,
@@ -10,6 +10,7 @@ import {
   type ApproveIssueRequest,
   type CancelIssueRequest,
   type CommentOnIssueRequest,
+  type CountIssuesRequest,
   type CreateIssueRequest,
   type DropBlockerRequest,
   type GetInboxRequest,
@@ -28,7 +29,6 @@ import {
   cancelPlan,
   comment,
   dropBlocker,
-  isInInboxOf,
   isPlanId,
   issueAggregate,
   listed,
@@ -44,23 +44,15 @@ import {
   type Ref,
 } from '@cadre/domain';
 import { EventLog } from '@cadre/event-log';
-import { upToNow } from '@cadre/platform';
-import { belongsInInbox, issueView } from '@cadre/read-model';
+import { issueView } from '@cadre/read-model';
 import { Injectable } from '@nestjs/common';
 import { Board } from '../board.js';
-import type { Admitted, Api, Reply } from './api.js';
+import { IssueLists } from '../issue-lists.js';
+import type { Answering, Api, Reply } from './api.js';
 
 type Service = typeof IssueService;
 type Shown = Promise<{ issue: IssueView }>;
 
-const UNFINISHED = [
-  Status.BACKLOG,
-  Status.TODO,
-  Status.IN_PROGRESS,
-  Status.IN_REVIEW,
-  Status.BLOCKED,
-];
-const INBOX_MENTIONS = 20;
 const REVERT_MS = 10 * 60_000;
 
 @Injectable()
@@ -69,14 +61,22 @@ export class IssueApi implements Api<Service> {
     private readonly log: EventLog,
     private readonly bus: Bus,
     private readonly board: Board,
+    private readonly lists: IssueLists,
   ) {}
 
-  async createIssue({ workspace, draft }: CreateIssueRequest, { origin }: Admitted): Shown {
-    const { id } = await this.bus.call(RouterService.method.fileIssue, {
-      workspace,
-      draft,
-      origin,
-    });
+  async createIssue(
+    { workspace, draft }: CreateIssueRequest,
+    { origin, signal }: Answering,
+  ): Shown {
+    const { id } = await this.bus.call(
+      RouterService.method.fileIssue,
+      {
+        workspace,
+        draft,
+        origin,
+      },
+      { signal },
+    );
     return this.show({ workspace, id });
   }
 
@@ -84,69 +84,23 @@ export class IssueApi implements Api<Service> {
     return this.show(request);
   }
 
-  async listIssues({
-    workspace,
-    statuses,
-    source,
-    assignee,
-    parent,
-    pageSize,
-    pageToken,
-  }: ListIssuesRequest): Reply<Service, 'listIssues'> {
-    await this.log.workspace(workspace);
-    const filter = {
-      workspace,
-      statuses,
-      source,
-      assignee,
-      parent,
-      pageSize,
-      pageToken,
-      after: await upToNow(this.log),
-    };
-    const { issues, nextPageToken } = await this.bus.call(
-      ProjectorService.method.findIssues,
-      filter,
-    );
-    await this.board.explain(workspace, issues);
-    return { issues, nextPageToken };
+  listIssues(request: ListIssuesRequest, call: Answering): Reply<Service, 'listIssues'> {
+    return this.lists.page(request, call);
   }
 
-  async getInbox({ workspace }: GetInboxRequest, call: Admitted): Reply<Service, 'getInbox'> {
-    const { paused } = await this.log.workspace(workspace);
-    // The read model does not know which issues a pause holds up.
-    const filter = paused ? { statuses: UNFINISHED } : { needsPerson: true };
-    const after = await upToNow(this.log);
-    const issues: IssueView[] = [];
-    let pageToken = '';
-    do {
-      const page = await this.bus.call(ProjectorService.method.findIssues, {
-        workspace,
-        after,
-        ...filter,
-        pageSize: 1_000,
-        pageToken,
-      });
-      await this.board.explain(workspace, page.issues);
-      issues.push(
-        ...page.issues.filter((issue) => belongsInInbox(issue) && isInInboxOf(call, issue)),
-      );
-      pageToken = page.nextPageToken;
-    } while (pageToken);
-    const { messages } = await this.bus.call(ProjectorService.method.findMessages, {
-      workspace,
-      after,
-      to: call.user,
-      last: INBOX_MENTIONS,
-    });
-    return { issues, mentions: messages };
+  countIssues(request: CountIssuesRequest, call: Answering): Reply<Service, 'countIssues'> {
+    return this.lists.counts(request, call);
   }
 
-  startIssue(request: StartIssueRequest, call: Admitted): Shown {
+  getInbox(request: GetInboxRequest, call: Answering): Reply<Service, 'getInbox'> {
+    return this.lists.inbox(request, call);
+  }
+
+  startIssue(request: StartIssueRequest, call: Answering): Shown {
     return this.steer(request, call, start, ({ status }) => status === Status.BACKLOG);
   }
 
-  retryIssue(request: RetryIssueRequest, call: Admitted): Shown {
+  retryIssue(request: RetryIssueRequest, call: Answering): Shown {
     const isStuck = (issue: Issue): boolean =>
       issue.status === Status.BLOCKED && !waitsFor(issue, Reason.BLOCKER_FAILED);
     return this.steer(
@@ -157,7 +111,7 @@ export class IssueApi implements Api<Service> {
     );
   }
 
-  async cancelIssue(request: CancelIssueRequest, call: Admitted): Shown {
+  async cancelIssue(request: CancelIssueRequest, call: Answering): Shown {
     if (!isPlanId(request.id))
       return this.steer(request, call, (issue) => cancel(issue, call.actor, request.reason));
     const plan = await this.log.change(planAggregate, request, call, (current) =>
@@ -168,31 +122,31 @@ export class IssueApi implements Api<Service> {
     return this.show(request);
   }
 
-  async commentOnIssue(request: CommentOnIssueRequest, call: Admitted): Shown {
+  async commentOnIssue(request: CommentOnIssueRequest, call: Answering): Shown {
     const workspace = await this.log.workspace(request.workspace);
     return this.steer(request, call, (issue) =>
       comment(issue, workspace, call.actor, request.text),
     );
   }
 
-  dropBlocker(request: DropBlockerRequest, call: Admitted): Shown {
+  dropBlocker(request: DropBlockerRequest, call: Answering): Shown {
     return this.steer(request, call, (issue) => dropBlocker(issue, request.blocker));
   }
 
-  async removeApprover(request: RemoveApproverRequest, call: Admitted): Shown {
+  async removeApprover(request: RemoveApproverRequest, call: Answering): Shown {
     const workspace = await this.log.workspace(request.workspace);
     return this.steer(request, call, (issue) => removeApprover(issue, workspace, request.approver));
   }
 
-  approveIssue({ workspace, id, digest }: ApproveIssueRequest, call: Admitted): Shown {
+  approveIssue({ workspace, id, digest }: ApproveIssueRequest, call: Answering): Shown {
     return this.decide({ workspace, id, digest, verdict: Verdict.APPROVE, reason: '' }, call);
   }
 
-  rejectIssue({ workspace, id, digest, reason }: RejectIssueRequest, call: Admitted): Shown {
+  rejectIssue({ workspace, id, digest, reason }: RejectIssueRequest, call: Answering): Shown {
     return this.decide({ workspace, id, digest, verdict: Verdict.REJECT, reason }, call);
   }
 
-  async undoIssue({ workspace, id }: UndoIssueRequest, call: Admitted): Shown {
+  async undoIssue({ workspace, id }: UndoIssueRequest, call: Answering): Shown {
     await this.refuseEpic({ workspace, id });
     const issue = await this.log.change(issueAggregate, { workspace, id }, call, (current) =>
       current.status === Status.DONE ? [] : cancel(current, call.actor, 'undone before it landed'),
@@ -201,24 +155,24 @@ export class IssueApi implements Api<Service> {
     const revert = await this.bus.call(
       IntegratorService.method.fileRevert,
       { workspace, id, origin: call.origin },
-      REVERT_MS,
+      { timeoutMs: REVERT_MS, signal: call.signal },
     );
     return this.show({ workspace, id: revert.id });
   }
 
   private async decide(
     decision: Ref & { digest: string; verdict: Verdict; reason: string },
-    call: Admitted,
+    call: Answering,
   ): Shown {
     await this.refuseEpic(decision);
-    await this.bus.call(ApprovalService.method.decide, { ...decision, origin: call.origin });
+    await this.bus.call(ApprovalService.method.decide, { ...decision, origin: call.origin }, call);
     return this.show(decision);
   }
 
   /** Applies a rule to an issue, or to those issues of an epic that `inEpic` picks. */
   private async steer(
     ref: Ref,
-    call: Admitted,
+    call: Answering,
     rule: Decide<Issue>,
     inEpic?: (issue: Issue) => boolean,
   ): Shown {
@@ -227,13 +181,25 @@ export class IssueApi implements Api<Service> {
       inEpic && isPlanId(ref.id)
         ? (await this.board.childrenOf(await this.log.load(planAggregate, ref))).filter(inEpic)
         : [ref];
-    if (targets.length === 0)
+    if (targets.length === 0 && !(await this.isRepeated(ref, call)))
       throw wrongState(await this.board.issue(ref), 'that applies to none of its issues');
     for (const target of targets) {
       const { dependants, blockers } = await this.log.change(issueAggregate, target, call, rule);
       if (dependants.length + blockers.length > 0) await this.board.routeNow(target, call);
     }
     return this.show(ref);
+  }
+
+  /** A command on an epic is recorded in the issues that it moved. */
+  private async isRepeated(
+    { workspace, id }: Ref,
+    { idempotencyKey }: Answering,
+  ): Promise<boolean> {
+    const story = await new Past(this.log.store, workspace, {
+      position: Infinity,
+      time: Infinity,
+    }).story(id);
+    return story.some(({ commit }) => commit.idempotencyKey === idempotencyKey);
   }
 
   private async refuseEpic(ref: Ref): Promise<void> {

@@ -1,15 +1,20 @@
+import { Past } from '@cadre/audit';
 import { BlobStore, Bus, watchOutput } from '@cadre/bus';
 import type {
+  ListEventsRequest,
   LogService,
   ReadBlobRequest,
   WatchEventsRequest,
   WatchOutputRequest,
 } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
-import { EventLog, follow, isLogName } from '@cadre/event-log';
+import { EventLog, follow } from '@cadre/event-log';
 import { upToNow } from '@cadre/platform';
 import { Injectable } from '@nestjs/common';
-import type { Api, Replies } from './api.js';
+import { Board } from '../board.js';
+import { BadField } from '../request-rules.js';
+import { logTimeline, pageOf, storyTimeline } from '../timeline.js';
+import type { Api, Replies, Reply } from './api.js';
 
 type Service = typeof LogService;
 
@@ -21,6 +26,7 @@ export class LogApi implements Api<Service> {
     private readonly log: EventLog,
     private readonly bus: Bus,
     private readonly blobs: BlobStore,
+    private readonly board: Board,
   ) {}
 
   async *watchEvents(
@@ -29,7 +35,8 @@ export class LogApi implements Api<Service> {
   ): Replies<Service, 'watchEvents'> {
     const now = await upToNow(this.log);
     const start = after ?? now;
-    if (start > now) throw new Refusal('invalid', `the log ends at position ${now}`);
+    if (start > now)
+      throw new BadField('after', new Refusal('invalid', `the log ends at position ${now}`));
     yield { position: start };
     for await (const batch of follow(this.log.store, { workspace }, Number(start), signal)) {
       for (const { position, commit } of batch) {
@@ -39,12 +46,21 @@ export class LogApi implements Api<Service> {
     }
   }
 
+  async listEvents(request: ListEventsRequest): Reply<Service, 'listEvents'> {
+    const { workspace, id } = request;
+    const { store } = this.log;
+    await (id ? this.board.issue(request) : this.log.workspace(workspace));
+    const now = Number(await upToNow(this.log));
+    const timeline = id
+      ? storyTimeline(await new Past(store, workspace, { position: now, time: Infinity }).story(id))
+      : logTimeline(store, { workspace });
+    return pageOf(timeline, request, now);
+  }
+
   watchOutput(
     { workspace, correlation }: WatchOutputRequest,
     signal: AbortSignal,
   ): Replies<Service, 'watchOutput'> {
-    if (correlation !== '' && !isLogName(correlation))
-      throw new Refusal('invalid', 'the correlation is not the id of a plan or an issue');
     return watchOutput(this.bus, workspace, correlation, signal);
   }
 
