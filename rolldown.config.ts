@@ -1,25 +1,39 @@
 import { chmod } from 'node:fs/promises';
-import { defineConfig } from 'rolldown';
+import { defineConfig, type RolldownOptions } from 'rolldown';
 import manifest from './package.json' with { type: 'json' };
 
 // What client commands load. As one file it starts much sooner than as hundreds.
 const BUNDLED = [
   ...['@cadre', '@oxc-project', '@bufbuild/protobuf', '@connectrpc', 'commander'],
-  ...['p-retry', 'pretty-ms', 'string-width'],
+  ...['env-paths', 'ms', 'p-retry', 'pretty-ms', 'string-width'],
 ];
 
-export default defineConfig({
-  // Set-up uses the second entry to fetch nats-server.
-  input: { cadre: 'clients/cli/src/main.ts', 'nats-server': 'libs/nats-server/src/index.ts' },
+const common = {
   platform: 'node',
   tsconfig: 'tsconfig.json',
   transform: { target: 'node20.19', define: { BUILT_VERSION: JSON.stringify(manifest.version) } },
-  external: (id, importer) =>
-    /^[@\w]/.test(id) &&
-    importer?.includes('node_modules') === false &&
-    !BUNDLED.some((name) => `${id}/`.startsWith(`${name}/`)),
   // Rules and contracts do nothing on import, so a command loads only those that it uses.
   treeshake: { moduleSideEffects: [{ test: /\/libs\/(domain|contracts)\//, sideEffects: false }] },
-  plugins: [{ name: 'executable', writeBundle: () => chmod('dist/cadre.js', 0o755) }],
-  output: { dir: 'dist', cleanDir: true, sourcemap: true, keepNames: true },
-});
+} satisfies RolldownOptions;
+
+export default defineConfig([
+  {
+    ...common,
+    // Set-up uses the second entry to fetch nats-server.
+    input: { cadre: 'clients/cli/src/main.ts', 'nats-server': 'libs/nats-server/src/index.ts' },
+    external: (id, importer) =>
+      /^[@\w]/.test(id) &&
+      importer?.includes('node_modules') === false &&
+      !BUNDLED.some((name) => `${id}/`.startsWith(`${name}/`)),
+    plugins: [
+      { name: 'executable', writeBundle: ({ dir = 'dist' }) => chmod(`${dir}/cadre.js`, 0o755) },
+    ],
+    output: { dir: 'dist', cleanDir: true, sourcemap: true, keepNames: true },
+  },
+  {
+    ...common,
+    // What runs in a run's pod: one file that needs no packages.
+    input: 'libs/sandbox/src/pod/main.ts',
+    output: { dir: 'dist', entryFileNames: 'runner/runner.js', codeSplitting: false },
+  },
+]);

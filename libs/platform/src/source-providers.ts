@@ -1,9 +1,10 @@
 import { join } from 'node:path';
+import { Bus } from '@cadre/bus';
 import { Mirrors } from '@cadre/git';
-import { LocalSandbox } from '@cadre/sandbox';
+import { chooseSandbox, sandboxVariables } from '@cadre/sandbox';
 import type { Provider } from '@nestjs/common';
 import { ownServers } from './own-servers.js';
-import { Settings } from './settings.js';
+import { readVariables, Settings } from './settings.js';
 
 /** For a service that reads sources. */
 export const mirrorsProvider: Provider = {
@@ -18,11 +19,15 @@ export const SANDBOX = Symbol('Sandbox');
 /** For a service that runs untrusted code. */
 export const sandboxProvider: Provider = {
   provide: SANDBOX,
-  inject: [Settings],
-  useFactory: (settings: Settings) =>
-    new LocalSandbox({
-      dir: join(settings.dataDir, 'sandbox'),
-      hidden: [settings.dataDir, ...settings.hidden],
-      closed: ownServers(settings),
-    }),
+  inject: [Settings, Bus],
+  useFactory: (settings: Settings, bus: Bus) =>
+    chooseSandbox(
+      readVariables(sandboxVariables, settings.variables),
+      {
+        dir: join(settings.dataDir, 'sandbox'),
+        hidden: [settings.dataDir, ...settings.hidden],
+        closed: ownServers(settings),
+      },
+      bus.connection,
+    ),
 };

@@ -1,20 +1,11 @@
 import { lstatSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '@cadre/domain';
-import { announced, type Isolation, type Places } from './isolation.js';
+import { announced, INSIDE, type Isolation } from './isolation.js';
 import { BRIDGE_FOLDER, openBridge } from './network-bridge.js';
 import { viewOf } from './view.js';
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/nix/store'];
-
-/** The same in every job, so that what set-up writes holds in any checkout. */
-const INSIDE = {
-  work: '/cadre/work',
-  home: '/cadre/home',
-  tmp: '/tmp',
-  cache: '/cadre/cache',
-  objects: '/cadre/objects',
-} satisfies Places;
 
 // Inside, root is nobody: PostgreSQL and some agents refuse to run as root.
 const CONFINED = [

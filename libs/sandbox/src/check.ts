@@ -18,6 +18,7 @@ export function failureOf(result: StepResult | undefined, characters = 4_000): s
     timed_out: 'was stopped at its time limit',
     silent: 'was stopped after a long silence',
     not_started: 'could not start',
+    killed: 'was killed',
   }[result.ending];
   return `${how}\n${clipStart(result.output.trim(), characters)}`.trim();
 }

@@ -1,4 +1,4 @@
-import type { Server } from 'node:http';
+import type { Server } from 'node:net';
 import { listenOnLoopback, loopbackUrl } from './step-server.js';
 
 /** The folders of a job. */
@@ -10,6 +10,15 @@ export interface Places {
   /** The mirror's git objects, read-only. Absent without a checkout. */
   readonly objects?: string;
 }
+
+/** The same in every job, so that what set-up writes holds in any checkout. */
+export const INSIDE = {
+  work: '/cadre/work',
+  home: '/cadre/home',
+  tmp: '/tmp',
+  cache: '/cadre/cache',
+  objects: '/cadre/objects',
+} satisfies Places;
 
 export type Variables = Readonly<Record<string, string>>;
 
@@ -39,6 +48,8 @@ export interface Launch extends AsyncDisposable {
   readonly privateInput?: string;
   /** Whether the whole tree dies with its first process. If not, strays are looked for. */
   readonly contained: boolean;
+  /** Kills the strays, where there is a sure way to. */
+  readonly killAll?: () => Promise<void>;
 }
 
 /** One operating system's way to confine a process. */

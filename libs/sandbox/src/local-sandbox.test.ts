@@ -1,133 +1,52 @@
 import { spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { create } from '@bufbuild/protobuf';
-import { type Plain, SandboxMode, type Source, SourceSchema } from '@cadre/contracts';
-import { type Mirror, Mirrors, removeFolder } from '@cadre/git';
-import { TestRepository, writeFiles } from '@cadre/testing';
+import { type Plain, SandboxMode, type Source } from '@cadre/contracts';
+import { writeFiles } from '@cadre/testing';
 import { execa } from 'execa';
 import { build } from 'rolldown';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { type Job, type JobSpec, LocalSandbox, probeSandbox, type Step } from './index.js';
+import { LocalSandbox, probeSandbox } from './index.js';
+import { confinementContract, sandboxContract } from './sandbox-contract.test-support.js';
+import {
+  LINES,
+  MINUTE,
+  outputOf,
+  serve,
+  sh,
+  strays,
+  testBench,
+} from './test-bench.test-support.js';
 
-const MINUTE = 60_000;
-const LINES = 'one\ntwo\nthree\nfour\nfive\n';
+type Bench = Awaited<ReturnType<typeof testBench>>;
+
+const local = (dir: string) => new LocalSandbox({ dir, hidden: [join(dir, '..')] });
 
 let dir: string;
-let user: TestRepository;
-let mirror: Mirror;
-let sandbox: LocalSandbox;
+let user: Bench['user'];
+let open: Bench['open'];
+let changed: Bench['changed'];
 
 beforeEach(async () => {
-  dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'cadre-test-')));
-  user = TestRepository.create(join(dir, 'shop'), { 'a.txt': LINES, '.gitignore': 'deps/\n' });
-  mirror = await new Mirrors(join(dir, 'state/mirrors')).open({ repo: user.path, branch: '' });
-  sandbox = new LocalSandbox({ dir: join(dir, 'state/sandbox'), hidden: [join(dir, 'state')] });
-  return async () => {
-    vi.unstubAllEnvs();
-    await removeFolder(dir);
-  };
+  ({ dir, user, open, changed } = await testBench(local, SandboxMode.AUTO));
 });
 
-async function open(source: Partial<Plain<Source>> = {}, spec: Partial<JobSpec> = {}) {
-  return sandbox.open({
-    mode: SandboxMode.AUTO,
-    workspace: 'acme',
-    checkout: { source: create(SourceSchema, source), mirror, commit: await mirror.tip() },
-    signal: new AbortController().signal,
-    onOutput: () => undefined,
-    ...spec,
-  });
-}
-
-const sh = (job: Job, script: string, step: Partial<Step> = {}) =>
-  job.run({ command: ['sh', '-c', script], timeoutMs: MINUTE, ...step });
-const outputOf = async (...args: Parameters<typeof sh>) => (await sh(...args)).output;
-const changed = async (job: Job) =>
-  mirror.changedPaths(await mirror.treeOf(await mirror.tip()), await job.snapshot());
 const jobFolders = () => fs.readdirSync(join(dir, 'state/sandbox/jobs'));
-
-/** A script that leaves processes behind, one in a session of its own, and a count of them. */
-function strays() {
-  const name = randomUUID();
-  const child = `require('child_process').spawn(process.execPath, ['-e', 'setTimeout(() => {}, 9e4)', '${name}'], { detached, stdio: 'inherit' }).unref()`;
-  return {
-    script: `node -e "for (const detached of [true, false]) ${child}"; echo started`,
-    count: async () => Number((await execa('pgrep', ['-fc', name], { reject: false })).stdout),
-  };
-}
 
 describe.each([
   ['in a sandbox', SandboxMode.AUTO],
   ['with no sandbox', SandboxMode.NONE],
 ])('a step %s', (_, mode) => {
-  test('gets its input, files and variables, and no others', async () => {
-    vi.stubEnv('SERVER_ONLY', 'not for agents');
-    await using job = await open({ env: { COLOUR: 'red' } }, { mode });
-    const script = 'cat /dev/stdin "$RUN"; echo " $COLOUR$SERVER_ONLY" >/dev/stderr; exit 3';
-    expect(await sh(job, script, { input: 'prompt ', files: { RUN: '{}' } })).toEqual({
-      ending: 'exited',
-      exitCode: 3,
-      output: 'prompt {} red\n',
-    });
-  });
-
-  test('has a working git repository', async () => {
-    await using job = await open({}, { mode });
-    const script =
-      'git switch -qc mine; echo x >b.txt; git add .; git commit -qm Mine; git log --format=%s';
-    expect(await outputOf(job, script)).toBe('Mine\nFirst commit\n');
-    expect(await changed(job)).toEqual(['b.txt']);
-  });
+  sandboxContract(local, mode);
 
   test("never finds a repository that Cadre's state lies in", async () => {
-    sandbox = new LocalSandbox({ dir: join(user.path, '.cadre') });
-    await using job = await open({}, { mode, checkout: undefined });
+    const inside = await testBench(
+      () => new LocalSandbox({ dir: join(user.path, '.cadre') }),
+      mode,
+    );
+    await using job = await inside.open({}, { checkout: undefined });
     expect(await outputOf(job, 'git status')).toContain('not a git repository');
-  });
-
-  test('shows no secret, even in pieces or in a later step', async () => {
-    vi.stubEnv('API_KEY', 'key-123456');
-    let live = '';
-    await using job = await open({}, { mode, onOutput: (text) => (live += text) });
-    const script = 'echo $API_KEY >kept; printf key-12; sleep 0.1; echo 3456';
-    expect(await outputOf(job, script, { secrets: ['API_KEY'] })).toBe('[redacted]\n');
-    await sh(job, 'cat kept; echo "[$API_KEY]"');
-    expect(live).toBe('[redacted]\n[redacted]\n[]\n');
-  });
-
-  test('tells a missing program from a failing one', async () => {
-    await using job = await open({}, { mode, checkout: undefined });
-    expect(await job.run({ command: ['no-such-agent'], timeoutMs: MINUTE })).toMatchObject({
-      ending: 'not_started',
-      output: expect.stringContaining('no-such-agent: no such program'),
-    });
-    expect(await sh(job, 'ls -A; exit 127')).toEqual({
-      ending: 'exited',
-      exitCode: 127,
-      output: '',
-    });
-  });
-
-  test('is stopped at its limit, or after silence', async () => {
-    await using job = await open({}, { mode });
-    expect(await sh(job, 'sleep 90', { timeoutMs: 50 })).toMatchObject({ ending: 'timed_out' });
-    expect(await sh(job, 'sleep 90', { idleTimeoutMs: 50 })).toMatchObject({ ending: 'silent' });
-  });
-
-  test.each(['exits', 'is aborted'])('leaves no process when it %s', async (how) => {
-    const { script, count } = strays();
-    const controller = new AbortController();
-    const onOutput = () => how === 'is aborted' && controller.abort(new Error('cancelled'));
-    await using job = await open({}, { mode, onOutput, signal: controller.signal });
-    if (how === 'exits') expect(await outputOf(job, script)).toBe('started\n');
-    else await expect(sh(job, `${script}; sleep 90`)).rejects.toThrow('cancelled');
-    expect(await count()).toBe(0);
   });
 
   test('dies with a killed server, whose checkout is then reclaimed', async () => {
@@ -159,6 +78,8 @@ describe.each([
 });
 
 describe('the sandbox', () => {
+  confinementContract(local, SandboxMode.AUTO);
+
   test('names its remedy when it cannot start', async () => {
     expect(await probeSandbox()).toBeUndefined();
     const { stdout: mkfifo } = await execa('sh', ['-c', 'command -v mkfifo']);
@@ -169,9 +90,9 @@ describe('the sandbox', () => {
       workspace: 'acme',
       signal: new AbortController().signal,
     };
-    await expect(sandbox.open({ ...spec, onOutput: () => undefined })).rejects.toThrow(
-      /install bubblewrap.*sandbox: none/,
-    );
+    await expect(
+      local(join(dir, 'other')).open({ ...spec, onOutput: () => undefined }),
+    ).rejects.toThrow(/install bubblewrap.*sandbox: none/);
   });
 
   test('shows mounts read-only, without what is hidden in them', async () => {
@@ -218,13 +139,8 @@ describe('the sandbox', () => {
   });
 
   test('reaches only the named hosts, and its own loopback', async () => {
-    const serve = async (text: string) => {
-      const server = createServer((_, response) => response.end(text)).listen(0, '127.0.0.1');
-      onTestFinished(() => void server.close());
-      await once(server, 'listening');
-      return `127.0.0.1:${(server.address() as AddressInfo).port}`;
-    };
-    const [named, other] = [await serve('named'), await serve('other')];
+    const named = await serve((_, response) => response.end('named'));
+    const other = await serve((_, response) => response.end('other'));
     await using job = await open();
     const get = (flags: string, network: string[]) =>
       outputOf(job, `curl -s ${flags}`, { network });
@@ -236,20 +152,6 @@ describe('the sandbox', () => {
     expect(await get(`--noproxy "" ${other}`, ['127.0.0.1'])).toContain(`add ${other} to network`);
     const own = `const s = http.createServer((_, r) => r.end('own')).listen(0, '127.0.0.1', () => fetch('http://127.0.0.1:' + s.address().port).then((r) => r.text()).then(console.log).then(process.exit))`;
     expect(await outputOf(job, `node -e "${own}"`)).toBe('own\n');
-  });
-
-  test('cuts the middle of a flood of output', async () => {
-    let live = '';
-    await using job = await open({}, { onOutput: (text) => (live += text) });
-    const output = await outputOf(job, 'echo first; yes | head -c 33000000; echo last');
-    const mark = '[output cut: over the limit of 20 MiB]\n';
-    expect([output.slice(0, 5), output.includes(mark), output.slice(-5)]).toEqual([
-      'first',
-      true,
-      'last\n',
-    ]);
-    expect(live.endsWith(mark)).toBe(true);
-    expect(Math.max(output.length, live.length)).toBeLessThan(20 * 1024 * 1024 + 100);
   });
 });
 
@@ -314,31 +216,6 @@ describe('a checkout', () => {
 describe('set-up', () => {
   const setup = 'echo ran; mkdir deps out; echo d | tee deps/x out/x ~/x; echo six >>a.txt';
 
-  test.each([SandboxMode.AUTO, SandboxMode.NONE])(
-    'is cached, and in no change (%i)',
-    async (mode) => {
-      for (const output of ['ran\nd\n', '']) {
-        await using job = await open({ setup }, { mode });
-        expect(await job.setUp(MINUTE)).toEqual({ ending: 'exited', exitCode: 0, output });
-        expect(await changed(job)).toEqual([]);
-        await sh(job, 'sed -i s/one/1/ a.txt; rm .gitignore; touch out/mine; echo more >>deps/x');
-        expect(await changed(job)).toEqual(['.gitignore', 'a.txt', 'out/mine']);
-        const tree = await job.snapshot();
-        const commit = await mirror.commit({ tree, parent: user.head(), author: '', message: 'x' });
-        expect((await mirror.readFiles(commit, ['a.txt'])).get('a.txt')).toBe(
-          LINES.replace('one', '1'),
-        );
-
-        await sh(job, 'rm a.txt; touch junk out/junk');
-        await job.restore(tree);
-        expect(await outputOf(job, 'sed -n "1p;6p" a.txt; cat ~/x; echo * */*')).toBe(
-          '1\nsix\nd\na.txt deps out deps/x out/mine out/x\n',
-        );
-        expect(await job.snapshot()).toBe(tree);
-      }
-    },
-  );
-
   test('refuses a change that cannot be told apart from it', async () => {
     await using job = await open({ setup });
     await job.setUp(MINUTE);
@@ -375,17 +252,5 @@ describe('set-up', () => {
     expect(await ran({ 'b.txt': 'b' })).toBe(false);
     expect(await ran({ 'package.json': '{"scripts": {"prepare": "cp b.txt c.txt"}}' })).toBe(true);
     expect(await ran({ 'b.txt': 'other' })).toBe(true);
-  });
-
-  test('keeps its secrets to itself', async () => {
-    vi.stubEnv('NPM_TOKEN', 'npm-123456');
-    await using job = await open({
-      setup: 'echo $NPM_TOKEN | tee ~/.npmrc',
-      secrets: ['NPM_TOKEN'],
-    });
-    expect((await job.setUp(MINUTE))?.output).toBe('[redacted]\n');
-    expect(await outputOf(job, 'echo "[$NPM_TOKEN]"; test -e ~/.npmrc || echo gone')).toBe(
-      '[]\ngone\n',
-    );
   });
 });

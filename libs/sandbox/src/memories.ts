@@ -1,8 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { blockedParent, entryAt, rawPath } from '@cadre/git';
-import { writeInside } from './checkout-files.js';
+import type { JobFiles } from './job-site.js';
 import type { Redactor } from './redactor.js';
 
 interface Memory {
@@ -11,8 +10,6 @@ interface Memory {
   readonly files: Record<string, string>;
 }
 
-const MAX_BYTES = 32 * 1024 * 1024;
-const MAX_ENTRIES = 2_000;
 const MAX_KEPT = 200;
 const MAX_AGE_MS = 7 * 24 * 3_600_000;
 
@@ -26,13 +23,18 @@ export class Memories {
   async save(
     key: string,
     note: string,
-    home: string,
+    job: JobFiles,
     folders: readonly string[],
     secrets: Redactor,
   ): Promise<void> {
     try {
-      const files = await filesIn(home, folders, secrets);
-      if (!files) return;
+      const found = await job.readHome(folders);
+      if (!found) return;
+      const files: Memory['files'] = {};
+      for (const [path, bytes] of found) {
+        const content = Buffer.from(bytes);
+        if (!secrets.findsSecretIn(content)) files[path] = content.toString('base64');
+      }
       await mkdir(this.dir, { recursive: true });
       const draft = join(this.dir, randomUUID());
       await writeFile(draft, JSON.stringify({ note, files } satisfies Memory), { mode: 0o600 });
@@ -44,13 +46,13 @@ export class Memories {
   }
 
   /** Taken away, so that a session that goes wrong is not tried again. */
-  async take(key: string, home: string): Promise<string | undefined> {
+  async take(key: string, job: JobFiles): Promise<string | undefined> {
     const taken = join(this.dir, randomUUID());
     try {
       await rename(this.fileOf(key), taken);
       const { note, files } = JSON.parse(await readFile(taken, 'utf8')) as Memory;
       for (const [path, content] of Object.entries(files))
-        await writeInside(home, path, Buffer.from(content, 'base64'));
+        await job.writeHomeFile(path, Buffer.from(content, 'base64'));
       return note;
     } catch {
       return undefined;
@@ -78,28 +80,4 @@ export class Memories {
       .filter(({ age }, at) => at >= MAX_KEPT || age > MAX_AGE_MS);
     await Promise.all(stale.map(({ path }) => rm(path, { force: true })));
   }
-}
-
-/** Regular files only, reached through no link. Undefined when they are too much to keep. */
-async function filesIn(
-  home: string,
-  folders: readonly string[],
-  secrets: Redactor,
-): Promise<Memory['files'] | undefined> {
-  const files: Memory['files'] = {};
-  const paths: string[] = [];
-  for (const folder of folders)
-    if ((await blockedParent(home, rawPath(folder))) === undefined) paths.push(folder);
-  let bytes = 0;
-  for (const path of paths) {
-    const entry = await entryAt(home, rawPath(path));
-    if (entry?.isDirectory())
-      for (const name of await readdir(join(home, path))) paths.push(`${path}/${name}`);
-    bytes += entry?.isFile() ? entry.size : 0;
-    if (bytes > MAX_BYTES || paths.length > MAX_ENTRIES) return undefined;
-    if (!entry?.isFile()) continue;
-    const content = await readFile(join(home, path));
-    if (!secrets.findsSecretIn(content)) files[path] = content.toString('base64');
-  }
-  return files;
 }

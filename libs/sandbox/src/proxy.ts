@@ -10,6 +10,7 @@ import { isClosed } from './closed-servers.js';
 /** An HTTP proxy that connects only to the allowed hosts. It never looks inside TLS. */
 export class AllowingProxy implements AsyncDisposable {
   private readonly sockets = new Set<Duplex>();
+  private disposed = false;
   private readonly server = createServer({ requestTimeout: 0 })
     .on('connection', (socket) => this.track(socket))
     .on('request', (incoming, response) => void this.forward(incoming, response))
@@ -37,7 +38,13 @@ export class AllowingProxy implements AsyncDisposable {
     await once(this.server.listen(where), 'listening');
   }
 
+  /** Serves a connection that was made elsewhere. */
+  accept(client: Duplex): void {
+    this.server.emit('connection', client);
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
+    this.disposed = true;
     const closing = once(this.server.close(), 'close');
     for (const socket of this.sockets) socket.destroy();
     await closing;
@@ -93,7 +100,7 @@ export class AllowingProxy implements AsyncDisposable {
       )
     )
       throw new Refusal('forbidden', `${hostname}:${port} is Cadre's own, and no run may reach it`);
-    if (addresses.length === 0 || !this.server.listening) throw refusal;
+    if (addresses.length === 0 || this.disposed) throw refusal;
     const socket = connect({
       host: hostname,
       port,

@@ -65,6 +65,8 @@ export interface Channel {
   /** The checkout and the step's variables, as the process sees them. */
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
+  /** The path of a Node.js that the process can start. */
+  readonly node: string;
 }
 
 /** Text that is redacted however it is cut into chunks. */
@@ -75,7 +77,8 @@ export interface RedactedStream {
 }
 
 export interface StepResult {
-  readonly ending: 'exited' | 'timed_out' | 'silent' | 'not_started';
+  /** After `killed`, as for too much memory, the job can run no further step. */
+  readonly ending: 'exited' | 'timed_out' | 'silent' | 'not_started' | 'killed';
   readonly exitCode: number;
   /** Standard output and error together, redacted. Past the limit the middle is cut, with a mark. */
   readonly output: string;

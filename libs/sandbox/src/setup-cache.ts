@@ -1,12 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { createWriteStream, existsSync } from 'node:fs';
 import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { PassThrough, type Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { messageOf, Refusal } from '@cadre/domain';
-import { blockedParent, entryAt, joinRecords, onDisk, type RawPath } from '@cadre/git';
-import { execa } from 'execa';
-import type { Slot } from './slots.js';
+import type { RawPath } from '@cadre/git';
+import type { JobFiles } from './job-site.js';
 
 const KEPT_RESULTS = 8;
 
@@ -15,12 +17,17 @@ export class SetupCache {
   private readonly users = new Map<string, number>();
   private readonly making = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly dir: string) {}
+  constructor(
+    private readonly dir: string,
+    /** On the same file system, and emptied when the worker starts. */
+    private readonly scratch: string,
+    private readonly maxBytes: number,
+  ) {}
 
   /** Restores the result under `key`, or else calls `make`. Jobs that start together make it once. */
   async restoreOr<T>(
     key: string,
-    slot: Slot,
+    files: JobFiles,
     signal: AbortSignal,
     make: () => Promise<T>,
   ): Promise<T | 'restored'> {
@@ -30,7 +37,7 @@ export class SetupCache {
       const rival = this.making.get(key);
       if (rival) await Promise.race([Promise.allSettled([rival]), once(signal, 'abort')]);
       signal.throwIfAborted();
-      if (existsSync(join(this.dir, key)) && (await this.restore(key, slot))) return 'restored';
+      if (existsSync(join(this.dir, key)) && (await this.restore(key, files))) return 'restored';
       const made = make();
       this.making.set(key, made);
       return await made.finally(() => this.making.delete(key));
@@ -42,46 +49,41 @@ export class SetupCache {
   }
 
   /** A result that cannot be stored only means that set-up runs again. */
-  async save(key: string, slot: Slot, written: readonly RawPath[]): Promise<void> {
-    const draft = join(slot.dir, 'setup');
+  async save(key: string, files: JobFiles, written: readonly RawPath[]): Promise<void> {
+    const draft = join(this.scratch, randomUUID());
+    const archive = new PassThrough();
     try {
-      const present = ['home'];
-      for (const path of written) {
-        if (await blockedParent(slot.work, path)) continue;
-        if (await entryAt(slot.work, path)) present.push(`work/${path}`);
-      }
-      await mkdir(draft);
+      await mkdir(draft, { recursive: true });
       await writeFile(join(draft, 'paths.json'), JSON.stringify(written), { flush: true });
-      const args = ['-cf', join(draft, 'files.tar'), '--null', '-T', '-'];
-      await tar(args, slot, joinRecords(present));
-      const archive = await open(join(draft, 'files.tar'));
-      await archive.sync().finally(() => archive.close());
+      const file = createWriteStream(join(draft, 'files.tar'), { flush: true });
+      await Promise.all([
+        pipeline(atMost(this.maxBytes, archive), file),
+        files.packSetUp(written, archive),
+      ]);
       await mkdir(this.dir, { recursive: true });
       await rename(draft, join(this.dir, key));
-      await this.evict(slot);
+      await this.evict();
     } catch {
+      archive.destroy();
       await rm(draft, { recursive: true, force: true });
     }
   }
 
-  private async restore(key: string, slot: Slot): Promise<boolean> {
+  private async restore(key: string, files: JobFiles): Promise<boolean> {
     const result = join(this.dir, key);
     try {
       const written = JSON.parse(await readFile(join(result, 'paths.json'), 'utf8')) as RawPath[];
-      // Extracting through a link in the checkout would write outside it.
-      for (const path of written) if (await blockedParent(slot.work, path)) return false;
-      for (const path of written)
-        await rm(onDisk(slot.work, path), { recursive: true, force: true });
-      await tar(['-xf', join(result, 'files.tar')], slot);
       await utimes(result, new Date(), new Date());
-      return true;
+      const archive = (await open(join(result, 'files.tar'))).createReadStream();
+      return await files.unpackSetUp(written, archive).finally(() => archive.destroy());
     } catch (error) {
+      if (error instanceof Refusal) throw error;
       await rm(result, { recursive: true, force: true });
       throw new Refusal('unavailable', `the cached set-up was damaged: ${messageOf(error)}`);
     }
   }
 
-  private async evict(slot: Slot): Promise<void> {
+  private async evict(): Promise<void> {
     const results = await Promise.all(
       (await readdir(this.dir)).map(async (key) => ({
         key,
@@ -91,21 +93,16 @@ export class SetupCache {
     for (const { key } of results.sort((a, b) => b.usedAt - a.usedAt).slice(KEPT_RESULTS)) {
       if (this.users.has(key)) continue;
       // Moved away first, so that half a result is never found.
-      await rename(join(this.dir, key), join(slot.dir, key));
-      await rm(join(slot.dir, key), { recursive: true });
+      const away = join(this.scratch, randomUUID());
+      await rename(join(this.dir, key), away);
+      await rm(away, { recursive: true });
     }
   }
 }
 
-async function tar(
-  args: readonly string[],
-  slot: Slot,
-  input: Uint8Array = Buffer.of(),
-): Promise<void> {
-  await execa('tar', args, {
-    cwd: slot.dir,
-    input,
-    env: { PATH: process.env.PATH },
-    extendEnv: false,
-  });
+async function* atMost(bytes: number, stream: Readable): AsyncGenerator<Buffer> {
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    if ((bytes -= chunk.length) < 0) throw new Error('the result is too large to keep');
+    yield chunk;
+  }
 }

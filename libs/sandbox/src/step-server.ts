@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Server as AnyServer } from 'node:net';
 import type { Service } from './sandbox-port.js';
 
 /** Serves one step, and ends with it. The isolation decides where it listens. */
@@ -35,7 +35,7 @@ export class StepServer implements Disposable {
   }
 }
 
-export async function listenOnLoopback(server: Server): Promise<number> {
+export async function listenOnLoopback(server: AnyServer): Promise<number> {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return (server.address() as AddressInfo).port;
 }

@@ -9,6 +9,7 @@ import { PassThrough } from 'node:stream';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import type { Launch } from './isolation.js';
+import type { Outcome, StepProcess } from './job-site.js';
 import type { Channel, Step, StepResult } from './sandbox-port.js';
 
 /**
@@ -34,9 +35,8 @@ export interface Supervision extends Pick<Step, 'input' | 'timeoutMs' | 'idleTim
   /** A folder that the process cannot see. */
   readonly privateDir: string;
   readonly signal: AbortSignal;
-  readonly onOutput: (text: string) => void;
-  /** Whether the process has been waiting on Cadre since this was last asked. */
-  readonly wasWaiting?: () => boolean;
+  readonly onOutput: (text: string) => unknown;
+  readonly wasWaiting?: StepProcess['wasWaiting'];
   readonly converse?: ((streams: Pick<Channel, 'stdin' | 'stdout'>) => Promise<void>) | undefined;
 }
 
@@ -44,7 +44,7 @@ export interface Supervision extends Pick<Step, 'input' | 'timeoutMs' | 'idleTim
 export async function supervise(
   launch: Launch,
   { signal, timeoutMs, idleTimeoutMs, onOutput, converse, ...options }: Supervision,
-): Promise<Omit<StepResult, 'output'>> {
+): Promise<Outcome> {
   const { child, output } = await start(
     launch,
     options.privateDir,
@@ -61,21 +61,29 @@ export async function supervise(
   });
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();
-  const limit = (ms: number, cause: StepResult['ending']): NodeJS.Timeout =>
-    setTimeout(
-      () => {
-        if (cause === 'silent' && options.wasWaiting?.()) return void silence?.refresh();
-        if (!stopping.signal.aborted) ending = cause;
-        stop();
-      },
-      Math.min(ms, 2 ** 31 - 1),
-    );
-  const deadline = limit(timeoutMs, 'timed_out');
-  const silence = idleTimeoutMs ? limit(idleTimeoutMs, 'silent') : undefined;
+  const expire = (cause: StepResult['ending']): void => {
+    if (!stopping.signal.aborted) ending = cause;
+    stop();
+  };
+  const fallSilent = async (): Promise<void> => {
+    if (await options.wasWaiting?.()) heard();
+    else expire('silent');
+  };
+  const deadline = after(timeoutMs, () => expire('timed_out'));
+  const silence = idleTimeoutMs
+    ? after(idleTimeoutMs, () => void fallSilent().catch(stop))
+    : undefined;
   const heard = (): void => {
     if (!stopping.signal.aborted) silence?.refresh();
   };
-  output.setEncoding('utf8').on('data', heard).on('data', onOutput);
+  const resume = (): void => void output.resume();
+  output.setEncoding('utf8').on('data', (text: string) => {
+    heard();
+    const taken = onOutput(text);
+    if (!(taken instanceof Promise)) return;
+    if (!stopping.signal.aborted) output.pause();
+    taken.then(resume, resume);
+  });
   const conversation = converse?.(streamsOf(child, heard)).finally(stop);
   conversation?.catch(() => undefined);
   signal.addEventListener('abort', stop);
@@ -87,7 +95,9 @@ export async function supervise(
     clearTimeout(deadline);
     clearTimeout(silence);
     signal.removeEventListener('abort', stop);
+    resume();
     lifeline.end();
+    await launch.killAll?.();
     await withinGrace(released);
     killGroup(child);
     await withinGrace(drained);
@@ -151,6 +161,10 @@ async function start(
     for (const descriptor of [stdin, stdout]) closeSync(descriptor);
     for (const file of [pipe, inputFile]) rmSync(file);
   }
+}
+
+export function after(ms: number, action: () => void): NodeJS.Timeout {
+  return setTimeout(action, Math.min(ms, 2 ** 31 - 1));
 }
 
 /** A reset by the dying process is as good as a close. */

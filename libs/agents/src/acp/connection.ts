@@ -47,7 +47,8 @@ export async function talk(
   const variables = { ...profile.variables, ...settings.variables, ...step.variables };
   let error: unknown;
 
-  const converse = async ({ stdin, stdout, cwd, env }: Channel): Promise<void> => {
+  const converse = async (channel: Channel): Promise<void> => {
+    const { stdin, stdout, cwd } = channel;
     const ended = once(stdout, 'close').catch(() => undefined);
     const stream = ndJsonStream(
       Writable.toWeb(stdin),
@@ -69,7 +70,7 @@ export async function talk(
             agent,
             greeting,
             cwd,
-            mcpServers: serversFor(greeting.agentCapabilities, env),
+            mcpServers: serversFor(greeting.agentCapabilities, channel),
           });
           stdin.end();
           await Promise.race([ended, sleep(EXIT_MS, undefined, { ref: false })]);
@@ -99,7 +100,10 @@ export function describeError(error: unknown): string {
   return messageOf(error) + data;
 }
 
-function serversFor(capabilities: AgentCapabilities | undefined, env: Channel['env']): McpServer[] {
+function serversFor(
+  capabilities: AgentCapabilities | undefined,
+  { env, node }: Channel,
+): McpServer[] {
   const { CADRE_MCP_URL: url, CADRE_MCP_TOKEN: token = '', CADRE_MCP_STDIO: bridge = '' } = env;
   if (url === undefined) return [];
   if (capabilities?.mcpCapabilities?.http) {
@@ -116,5 +120,5 @@ function serversFor(capabilities: AgentCapabilities | undefined, env: Channel['e
     { name: 'CADRE_MCP_URL', value: url },
     { name: 'CADRE_MCP_TOKEN', value: token },
   ];
-  return [{ name: SERVER_NAME, command: process.execPath, args: [bridge], env: variables }];
+  return [{ name: SERVER_NAME, command: node, args: [bridge], env: variables }];
 }

@@ -1,24 +1,22 @@
 import { createHash } from 'node:crypto';
-import { dirname } from 'node:path';
-import type { Checkout } from '@cadre/git';
-import { readInside, writeInside } from './checkout-files.js';
-import { baseEnvironment, serverVariables } from './environment.js';
-import { removeLogins } from './logins.js';
+import { serverVariables } from './environment.js';
+import type { JobFiles, JobSite } from './job-site.js';
 import type { Memories } from './memories.js';
 import { Redactor } from './redactor.js';
-import { runStep, type Surroundings } from './run-step.js';
+import { runStep } from './run-step.js';
 import type { Job, JobSpec, RedactedStream, Step, StepResult } from './sandbox-port.js';
 import type { SetupCache } from './setup-cache.js';
-import { setupInputs } from './setup-inputs.js';
 import { limited } from './step-output.js';
 
-export interface JobContext extends Surroundings {
+/** What a worker keeps from job to job. */
+export interface Kept {
   readonly memories: Memories;
   readonly setups: SetupCache;
-  readonly release: () => Promise<void>;
 }
 
-export class LocalJob implements Job {
+/** A job at any site. The order of its calls, its secrets and what it keeps stay with the worker. */
+export class SiteJob implements Job {
+  private readonly files: JobFiles;
   private readonly redactor = new Redactor();
   private readonly closing = new AbortController();
   private readonly signal: AbortSignal;
@@ -29,8 +27,10 @@ export class LocalJob implements Job {
 
   constructor(
     private readonly spec: JobSpec,
-    private readonly context: JobContext,
+    private readonly site: JobSite,
+    private readonly kept: Kept,
   ) {
+    this.files = site.files;
     this.signal = AbortSignal.any([spec.signal, this.closing.signal]);
     this.emit = limited(spec.onOutput);
     const names = [...(spec.checkout?.source.secrets ?? []), ...(spec.redacts ?? [])];
@@ -41,33 +41,23 @@ export class LocalJob implements Job {
     return this.inTurn(async () => {
       if (!this.spec.checkout?.source.setup) return undefined;
       const { source, mirror, commit, tree = await mirror.treeOf(commit) } = this.spec.checkout;
-      const { slot, places, isolation, setups } = this.context;
-      const inputs = await setupInputs(source.setup, tree, this.checkout, slot.work);
-      const env = { ...baseEnvironment(isolation.inside(places)), ...source.env };
-      const facts = [
-        source.setup,
-        source.mounts,
-        source.cache,
-        source.secrets,
-        env,
-        process.version,
-        inputs,
-      ];
+      const { setup, mounts, cache, secrets, env, network } = source;
+      const { files } = this;
+      const { setups } = this.kept;
+      const inputs = await files.setupInputs(setup, tree);
+      const facts = [setup, mounts, cache, secrets, env, await this.site.facts(), inputs];
       const key = createHash('sha256').update(JSON.stringify(facts)).digest('hex');
 
-      const result = await setups.restoreOr(key, slot, this.signal, async () => {
-        const { setup, secrets, network } = source;
+      const result = await setups.restoreOr(key, files, this.signal, async () => {
         const ran = await this.step({ command: ['sh', '-c', setup], secrets, network, timeoutMs });
-        if (secrets.length > 0) {
-          await removeLogins(slot.home, this.redactor);
-          await removeLogins(places.cache, this.redactor, 2);
-        }
-        const written = await this.checkout.markSetUp();
-        if (ran.ending === 'exited' && ran.exitCode === 0) await setups.save(key, slot, written);
+        if (ran.ending === 'killed') return ran;
+        if (secrets.length > 0) await files.removeLogins(Object.values(serverVariables(secrets)));
+        const written = await files.markSetUp();
+        if (ran.ending === 'exited' && ran.exitCode === 0) await setups.save(key, files, written);
         return ran;
       });
       if (result !== 'restored') return result;
-      await this.checkout.markSetUp();
+      await files.markSetUp();
       return { ending: 'exited', exitCode: 0, output: '' };
     });
   }
@@ -77,29 +67,26 @@ export class LocalJob implements Job {
   }
 
   readFile(path: string): Promise<string | undefined> {
-    return this.inTurn(() => readInside(this.context.slot.work, path));
+    return this.inTurn(() => this.files.readFile(path));
   }
 
   writeFile(path: string, content: string | undefined): Promise<void> {
-    return this.inTurn(() => writeInside(this.context.slot.work, path, content));
+    return this.inTurn(() => this.files.writeFile(path, content));
   }
 
   writeHomeFile(path: string, content: string | undefined): Promise<void> {
-    return this.inTurn(() => writeInside(this.context.slot.home, path, content));
+    return this.inTurn(() => this.files.writeHomeFile(path, content));
   }
 
   async snapshot(): Promise<string> {
-    if (!this.peeks) return this.inTurn(() => this.checkout.snapshot());
-    const { isolation, slot } = this.context;
-    const peek = this.checkout.peek(
-      isolation.enclose([slot.dir, dirname(this.checkout.objectsDir)]),
-    );
+    if (!this.peeks) return this.inTurn(() => this.files.snapshot());
+    const peek = this.files.peek();
     this.peeks.push(peek);
     return peek;
   }
 
   restore(tree: string): Promise<void> {
-    return this.inTurn(() => this.checkout.restore(tree));
+    return this.inTurn(() => this.files.restore(tree));
   }
 
   hide(secret: string): void {
@@ -122,24 +109,20 @@ export class LocalJob implements Job {
   }
 
   remember(key: string, note: string, folders: readonly string[]): Promise<void> {
-    const { memories, slot } = this.context;
-    return this.inTurn(() => memories.save(key, note, slot.home, folders, this.redactor));
+    return this.inTurn(() =>
+      this.kept.memories.save(key, note, this.files, folders, this.redactor),
+    );
   }
 
   recall(key: string): Promise<string | undefined> {
-    return this.inTurn(() => this.context.memories.take(key, this.context.slot.home));
+    return this.inTurn(() => this.kept.memories.take(key, this.files));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     if (this.closing.signal.aborted) return;
     this.closing.abort(new Error('the job is closed'));
     await this.lastCall;
-    await this.context.release();
-  }
-
-  private get checkout(): Checkout {
-    if (this.context.slot.checkout) return this.context.slot.checkout;
-    throw new Error('the job has no checkout');
+    await this.site.release();
   }
 
   /** Cadre touches the files only while no step runs, so no link can be swapped in under it. */
@@ -156,9 +139,9 @@ export class LocalJob implements Job {
     this.signal.throwIfAborted();
     const peeks: Promise<unknown>[] = (this.peeks = []);
     try {
-      const { context, signal, emit, redactor } = this;
+      const { site, signal, emit, redactor } = this;
       const source = this.spec.checkout?.source;
-      return await runStep(step, { ...context, source, signal, emit, redactor });
+      return await runStep(step, { site, source, signal, emit, redactor });
     } finally {
       this.peeks = undefined;
       await Promise.allSettled(peeks);
