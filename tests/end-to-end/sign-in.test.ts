@@ -65,7 +65,7 @@ describe('an ID token', () => {
     [{ exp: 1 }, 'has expired'],
     [{ exp: undefined }, '"exp"'],
     [{ email_verified: false }, 'has not verified'],
-  ])('with %j is refused', async (claims, why) => {
+  ])('with %o is refused', async (claims, why) => {
     await expect(whoIs(await provider.idToken('dana', claims))).rejects.toMatchObject({
       code: Code.Unauthenticated,
       rawMessage: expect.stringContaining(why),
@@ -86,22 +86,6 @@ describe('an ID token', () => {
     await provider.rotateKey();
     expect(await eventually(async () => whoIs(await provider.idToken('dana')))).toMatchObject(DANA);
     await expect(whoIs(old)).rejects.toMatchObject({ code: Code.Unauthenticated });
-  });
-
-  test('that expires during a stream ends it as one to resume', async () => {
-    // The gateway allows for ten seconds between clocks.
-    const lasting = async (seconds: number) => {
-      const token = await provider.idToken('dana', { exp: Date.now() / 1_000 - 10 + seconds });
-      const stream = createClient(LogService, wire()).watchEvents({ workspace: 'test' }, as(token));
-      const events = stream[Symbol.asyncIterator]();
-      await events.next();
-      return events;
-    };
-    const events = await eventually(() => lasting(3));
-    const toTheEnd = async () => {
-      while (!(await events.next()).done);
-    };
-    await expect(toTheEnd()).rejects.toMatchObject({ code: Code.Unavailable });
   });
 });
 
@@ -188,11 +172,39 @@ describe('cadre login', () => {
     expect((await workspace.run(['whoami'])).stderr).toContain('the login has ended');
   });
 
-  test('--device signs in on a machine with no browser', async () => {
+  test.concurrent('--device signs in on a machine with no browser', async () => {
     expect((await logIn('eli', '--device')).exitCode).toBe(0);
     expect(await workspace.json('whoami')).toMatchObject({
       user: 'eli@example.com',
       workspaces: [],
     });
   });
+
+  test.concurrent('an ID token that expires during a stream ends it as one to resume', async () => {
+    // The gateway allows for ten seconds between clocks.
+    const lasting = async (seconds: number) => {
+      const token = await provider.idToken('dana', { exp: Date.now() / 1_000 - 10 + seconds });
+      const stream = createClient(LogService, wire()).watchEvents({ workspace: 'test' }, as(token));
+      const events = stream[Symbol.asyncIterator]();
+      await events.next();
+      return events;
+    };
+    const events = await eventually(() => lasting(3));
+    const toTheEnd = async () => {
+      while (!(await events.next()).done);
+    };
+    await expect(toTheEnd()).rejects.toMatchObject({ code: Code.Unavailable });
+  });
+});
+
+test('while the provider is down, tokens work, and an unknown key is an outage rather than a refusal', async () => {
+  const { token } = await new TestClient(gateway.grpc, ADMIN_TOKEN, 'test').as(
+    'ci',
+    AccessRole.VIEWER,
+  );
+  await provider.rotateKey();
+  await provider.stop();
+  expect(await whoIs(token)).toMatchObject({ user: 'ci' });
+  const unknown = await provider.idToken('dana');
+  await eventually(() => expect(whoIs(unknown)).rejects.toMatchObject({ code: Code.Unavailable }));
 });

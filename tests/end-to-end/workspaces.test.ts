@@ -126,8 +126,10 @@ test.concurrent(
 test.concurrent(
   'tokens expire unless told not to, and are listed without their secrets',
   async () => {
+    const { folder, name, api } = team();
+    await host.json('workspace', 'create', name);
     const create = (...flags: string[]) =>
-      host.json('token', 'create', 'ci', '--role', 'viewer', ...flags);
+      folder.json('token', 'create', 'ci', '--role', 'viewer', ...flags);
     const days = ({ expires }: { expires: string }) =>
       Math.round((Date.parse(expires) - Date.now()) / 86_400_000);
     const usual = await create('--idempotency-key', 'once');
@@ -135,15 +137,15 @@ test.concurrent(
     expect([days(usual), days(week), lasting.expires]).toEqual([90, 7, null]);
     await expect(create('--idempotency-key', 'once')).rejects.toThrow(`made the token ${usual.id}`);
 
-    await server.api.workspaces.revokeToken({ id: week.id });
-    const listed = await host.json('token', 'list');
+    await api.workspaces.revokeToken({ id: week.id });
+    const listed = await folder.json('token', 'list');
     expect(listed).toMatchObject([
       { id: usual.id, user: 'ci', role: 'viewer', state: 'active', creator: 'user:owner' },
       { id: lasting.id },
     ]);
     expect(JSON.stringify(listed)).not.toContain(usual.token.split('.').at(-1));
-    const { nextPageToken: pageToken } = await server.api.workspaces.listTokens({ pageSize: 2 });
-    expect(await server.api.workspaces.listTokens({ pageSize: 2, pageToken })).toMatchObject({
+    const { nextPageToken: pageToken } = await api.workspaces.listTokens({ pageSize: 2 });
+    expect(await api.workspaces.listTokens({ pageSize: 2, pageToken })).toMatchObject({
       tokens: [{ id: lasting.id }],
       nextPageToken: '',
     });

@@ -37,7 +37,10 @@ async function logIn(
   url: string | undefined,
   { device, port = 0 }: LoginOptions,
 ): Promise<void> {
-  const address = tidyAddress(url ?? env.CADRE_URL) ?? (await findServer(state, env)).address;
+  const address =
+    tidyAddress(url ?? env.CADRE_URL) ??
+    (await state.server())?.url ??
+    (await findServer(state, env)).address;
   const accountsAs = (token: string): Api['accounts'] =>
     new Api({ workspace: '', target: () => Promise.resolve({ address, token }) }).accounts;
   const { oidc, issuer, clientId, scopes } = await accountsAs('').getSignIn({});
@@ -71,7 +74,10 @@ async function logIn(
 async function logOut({ env, terminal }: Session, url: string | undefined): Promise<void> {
   const logins = new Logins(env);
   const login = await logins.find(tidyAddress(url ?? env.CADRE_URL));
-  if (!login) return terminal.confirm('There is no login to end.', { address: null });
+  if (!login) {
+    terminal.confirm('There is no login to end.', { address: null });
+    return;
+  }
   await logins.remove(login);
   const { revoke } = await import('../login/provider-client.js');
   await revoke(login).catch((error: unknown) =>

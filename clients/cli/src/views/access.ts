@@ -84,8 +84,9 @@ export const callerView: View<ListWorkspacesResponse> = {
     ),
 };
 
-function stateOf({ archived, withdrawn, configVersion }: WorkspaceSummary): string {
+function stateOf({ archived, withdrawn, paused, configVersion }: WorkspaceSummary): string {
   if (archived) return 'archived';
   if (withdrawn) return 'beyond its grants';
+  if (paused) return 'paused until: cadre resume';
   return configVersion === 0 ? 'no config yet' : '';
 }

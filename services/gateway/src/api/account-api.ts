@@ -140,11 +140,12 @@ export class AccountApi implements Api<Service> {
 }
 
 function summaryOf(workspace: Workspace, role = AccessRole.ADMIN): Plain<WorkspaceSummary> {
-  const { workspace: name, archived, configVersion, grants, maxRuns } = workspace;
+  const { workspace: name, archived, paused, configVersion, grants, maxRuns } = workspace;
   return {
     name,
     role,
     archived,
+    paused,
     configVersion,
     grants,
     maxRuns,
