@@ -225,6 +225,9 @@ describe.concurrent('sinks', () => {
     const ids = http.at('/flaky', wanted).map((post) => verified(post).data.id);
     expect(ids).toEqual([ids[0], ids[0], ids[0]]);
     expect(http.at('/flaky', unwanted)).toHaveLength(2);
+    await expect(server.api.notifications.listFailedDeliveries({ sink: 'flakey' })).rejects.toThrow(
+      'did you mean "flaky"',
+    );
   });
 
   test('a sink that asks for a pause gets no notice until it is over', async ({ expect }) => {

@@ -109,11 +109,11 @@ export class SinkDeliveries implements OnModuleDestroy {
     const ended = await this.log.change(messageAggregate, prompt, prompt, (message) =>
       endAttempt(message, sink, attempt, answer, this.log.now()),
     );
-    const type = sink.kind.case;
-    if (answer.kind === 'taken') return this.total.inc({ type, outcome: 'delivered' });
+    const failure = deliveryTo(ended, name)?.stage === 'given_up' ? 'given_up' : 'failed';
+    const outcome = answer.kind === 'taken' ? 'delivered' : failure;
+    this.total.inc({ type: sink.kind.case, outcome });
+    if (answer.kind === 'taken') return;
 
-    const outcome = deliveryTo(ended, name)?.stage === 'given_up' ? 'given_up' : 'failed';
-    this.total.inc({ type, outcome });
     const delivery = deliveryId(prompt.id, name);
     this.logger.warn(
       { workspace: prompt.workspace, delivery, outcome, cause: answer.error },

@@ -61,9 +61,12 @@ export function sinksToTest(config: Plain<Config>, name: string): Plain<Sink>[] 
       'wrong_state',
       'there are no sinks: add one under `notify` in cadre.yaml, and run cadre apply',
     );
-  if (name === '') return config.notify;
+  return name === '' ? config.notify : [requireSink(config, name)];
+}
+
+export function requireSink(config: Plain<Config>, name: string): Plain<Sink> {
   const sink = sinkNamed(config, name.toLowerCase());
-  if (sink) return [sink];
+  if (sink) return sink;
   const names = config.notify.map((each) => each.name);
   throw new Refusal('not_found', unknownName('sink', name, names));
 }

@@ -13,6 +13,7 @@ import {
   LONGEST_ATTEMPT_MS,
   messageAggregate,
   parseDeliveryId,
+  requireSink,
   retryDelivery,
 } from '@cadre/domain';
 import { EventLog } from '@cadre/event-log';
@@ -36,6 +37,9 @@ export class NotificationApi implements Api<Service> {
       request,
       after: await upToNow(this.log),
     });
+    // A misspelt name must not pass for good news. A sink that has left the config may still be listed.
+    if (request.sink && !request.pageToken && !page?.deliveries.length)
+      requireSink((await this.log.workspace(request.workspace)).config, request.sink);
     return page ?? {};
   }
 
