@@ -1,5 +1,5 @@
 import { isOutage, type Scope } from '@cadre/bus';
-import type { Commit } from '@cadre/contracts';
+import type { StoredCommit } from '@cadre/event-log';
 import { messageOf } from '@cadre/domain';
 import { scopeOf, streamKey } from '@cadre/testing';
 import type { Replica } from './replica.js';
@@ -21,7 +21,8 @@ export class Deliveries {
     return () => void this.listeners.delete(listener);
   }
 
-  announce(commit: Commit) {
+  announce(stored: StoredCommit) {
+    const { commit } = stored;
     const { world } = this;
     const announced = streamKey(scopeOf(commit));
     for (const { key, replica, callback } of this.listeners) {
@@ -29,13 +30,14 @@ export class Deliveries {
         world.scheduler.after(world.latency(), replica, callback);
     }
     for (const service of commit.wakes) {
-      this.deliver(service, commit, 0);
+      this.deliver(service, stored, 0);
       if (world.strikes('duplicate', 5))
-        this.deliver(service, commit, world.dice.pick([0, 200, 15_000]));
+        this.deliver(service, stored, world.dice.pick([0, 200, 15_000]));
     }
   }
 
-  deliver(service: string, commit: Commit, afterMs: number) {
+  deliver(service: string, delivered: StoredCommit, afterMs: number) {
+    const { commit } = delivered;
     const { world } = this;
     const { workspace, kind, id } = scopeOf(commit);
     let acknowledged = false;
@@ -44,7 +46,7 @@ export class Deliveries {
 
     const handle = async (replica: Replica) => {
       try {
-        await replica.prompt(kind, { workspace, id, cause: commit.id, commit });
+        await replica.prompt(kind, { workspace, id, cause: commit.id, commit, delivered });
         if (!acknowledged) this.unacknowledged--;
         acknowledged = true;
       } catch (error) {

@@ -8,7 +8,7 @@ import { Mirrors } from '@cadre/git';
 import { service as integrator } from '@cadre/integrator';
 import { service as notifier } from '@cadre/notifier';
 import { service as planner } from '@cadre/planner';
-import { Logger, reconcile, SANDBOX, type ReconcilerOptions } from '@cadre/platform';
+import { Logger, reconcile, SANDBOX, Settings, type ReconcilerOptions } from '@cadre/platform';
 import { service as reviewer } from '@cadre/reviewer';
 import { service as router } from '@cadre/router';
 import { MemorySandbox } from '@cadre/testing';
@@ -57,6 +57,7 @@ export class Replica {
       error: this.complain,
     } as unknown as Logger;
     const parts: [unknown, unknown][] = [
+      [Settings, { variables: {} }],
       [Bus, bus],
       [Presence, this.presence],
       [EventLog, this.log],

@@ -112,7 +112,7 @@ export class World {
     const stored = this.log.append(commit, expected);
     if (stored === 'conflict') return stored;
     this.guarantees.committed(writer, commit);
-    this.deliveries.announce(commit);
+    this.deliveries.announce(stored);
     return stored;
   }
 

@@ -7,7 +7,7 @@ import { sizeDelimitedDecodeStream, sizeDelimitedEncode } from '@bufbuild/protob
 import { BackupResponseSchema, type BackupResponse } from '@cadre/contracts';
 import { messageOf, Refusal } from '@cadre/domain';
 import { BACKUP_FORMAT } from './backup.js';
-import { sha256 } from './checkpoint.js';
+import { sha256 } from '@cadre/event-log';
 
 export interface BackupSize {
   commits: number;

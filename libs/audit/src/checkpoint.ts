@@ -1,5 +1,6 @@
-import { createHash, createPublicKey, sign, verify, type KeyObject } from 'node:crypto';
+import { createPublicKey, sign, verify, type KeyObject } from 'node:crypto';
 import type { Checkpoint as CheckpointMessage, Commit, Plain } from '@cadre/contracts';
+import { sha256 } from '@cadre/event-log';
 
 export type Checkpoint = Plain<CheckpointMessage>;
 
@@ -10,10 +11,6 @@ export interface Entry {
 }
 
 export const MARK_LENGTH = 8;
-
-export function sha256(content: Uint8Array | string): string {
-  return createHash('sha256').update(content).digest('hex');
-}
 
 export function digestOf(previous: string, entries: readonly Entry[]): string {
   return sha256(

@@ -12,10 +12,14 @@ export async function* readThrough(
   after: number,
   upTo: number,
 ): AsyncGenerator<StoredCommit[]> {
-  for (let position = after; position < upTo;) {
-    const batch = await store.read(scope, position);
-    position = batch.at(-1)?.position ?? Infinity;
-    if (batch.length > 0) yield batch.filter((stored) => stored.position <= upTo);
+  const readAfter = (position: number): Promise<StoredCommit[]> =>
+    position < upTo ? store.read(scope, position) : Promise.resolve([]);
+  for (let batch = await readAfter(after); batch.length > 0;) {
+    // The server reads the next batch while the caller works on this one.
+    const next = readAfter(batch.at(-1)?.position ?? upTo);
+    next.catch(() => undefined);
+    yield batch.filter((stored) => stored.position <= upTo);
+    batch = await next;
   }
 }
 

@@ -1,16 +1,10 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 import { CommitSchema, type Fact } from '@cadre/contracts';
+import { sha256 } from '@cadre/event-log';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import {
-  markOf,
-  publicKeyOf,
-  sha256,
-  signCheckpoint,
-  type Checkpoint,
-  type Entry,
-} from './checkpoint.js';
+import { markOf, publicKeyOf, signCheckpoint, type Checkpoint, type Entry } from './checkpoint.js';
 import { exportLine, verifyExport } from './export-file.js';
 
 const newKey = () => generateKeyPairSync('ed25519').privateKey;

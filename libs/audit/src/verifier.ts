@@ -1,5 +1,6 @@
-import type { Plain, Verification } from '@cadre/contracts';
-import type { StoredCommit } from '@cadre/event-log';
+import { fromBinary } from '@bufbuild/protobuf';
+import { CommitHeadSchema, type Plain, type Verification } from '@cadre/contracts';
+import { sha256, type StoredCommit } from '@cadre/event-log';
 import { LRUCache } from 'lru-cache';
 import {
   checkpointIn,
@@ -7,7 +8,6 @@ import {
   isSigned,
   MARK_LENGTH,
   markOf,
-  sha256,
   type Checkpoint,
   type Entry,
 } from './checkpoint.js';
@@ -27,6 +27,8 @@ interface Fault {
 
 /** Memory stays bounded: a link to an aggregate that was quiet for longer is left to the checkpoints. */
 const REMEMBERED_AGGREGATES = 100_000;
+
+const HEAD_ONLY = { readUnknownFields: false };
 
 /** Checks one workspace's commits, given in order, and finds the first bad one. */
 export class Verifier {
@@ -49,7 +51,9 @@ export class Verifier {
   }
 
   /** Whether to go on. A broken link may show only after the bad record, so the next checkpoint gets its say. */
-  add({ position, commit, bytes }: StoredCommit): boolean {
+  add(stored: StoredCommit): boolean {
+    const { position, bytes } = stored;
+    const commit = fromBinary(CommitHeadSchema, bytes, HEAD_ONLY);
     const record = ++this.records;
     const hash = sha256(bytes);
     const key = `${commit.aggregateKind} ${commit.aggregateId}`;
@@ -65,7 +69,7 @@ export class Verifier {
     this.heads.set(key, hash);
     this.position = Math.max(this.position, position);
 
-    const signed = checkpointIn(commit);
+    const signed = commit.aggregateKind === 'trail' ? checkpointIn(stored.commit) : undefined;
     if (signed) this.check(signed.checkpoint, signed.marks, commit.workspace, position);
     else this.tail.push(record);
     this.open.push({ position, hash });

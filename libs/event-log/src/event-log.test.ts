@@ -113,6 +113,34 @@ describe('idempotency keys', () => {
 });
 
 describe('loading', () => {
+  test('a prompt sees its own commit and all before it, and never less than is known', async () => {
+    const [writer, reader, ref] = [newLog(), newLog(), newRef()];
+    const write = async () => {
+      await writer.ensure(notes, ref, CAUSE, count);
+      return { ...ref, delivered: await writer.store.last({ ...ref, kind: 'issue' }) };
+    };
+    const [first, second] = [await write(), await write(), await write()];
+    expect((await reader.asOf(notes, second!)).lines).toEqual(['0', '1']);
+    expect((await reader.asOf(notes, first!)).lines).toEqual(['0', '1']);
+    expect((await reader.load(notes, first!)).lines).toEqual(['0', '1', '2']);
+  });
+
+  test('a load never shares a read that began before it', async () => {
+    const [writer, reader, ref] = [newLog(), newLog(), newRef()];
+    await writer.ensure(notes, ref, CAUSE, count);
+    const old = await reader.store.last({ ...ref, kind: 'issue' });
+    let answer = () => undefined as void;
+    const slow = new Promise<typeof old>((resolve) => (answer = () => resolve(old)));
+    const last = vi.spyOn(reader.store, 'last').mockReturnValueOnce(slow);
+
+    const early = reader.load(notes, ref);
+    await writer.change(notes, ref, CAUSE, count);
+    const late = [reader.load(notes, ref), reader.load(notes, ref)];
+    answer();
+    expect((await Promise.all([early, ...late])).map(({ version }) => version)).toEqual([1, 2, 2]);
+    expect(last).toHaveBeenCalledTimes(2);
+  });
+
   test('a commit that does not continue the hash chain is named', async () => {
     const [log, ref] = [newLog(), newRef()];
     await log.ensure(notes, ref, CAUSE, count);

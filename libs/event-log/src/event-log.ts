@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { create } from '@bufbuild/protobuf';
 import { timestampFromMs } from '@bufbuild/protobuf/wkt';
-import { CommitSchema, type Commit, type Fact } from '@cadre/contracts';
+import { CommitSchema, type Fact } from '@cadre/contracts';
 import {
   applyCommit,
   Refusal,
@@ -15,11 +15,12 @@ import {
   type Stamp,
 } from '@cadre/domain';
 import { LRUCache } from 'lru-cache';
-import type { CommitStore } from './commit-store.js';
+import type { CommitStore, StoredCommit } from './commit-store.js';
 import { foldedAt, type Folded } from './folded.js';
 import { isLogName, shortId } from './ids.js';
 import { KeyedQueue } from './keyed-queue.js';
 import { replayTo } from './replay.js';
+import { SharedReads } from './shared-reads.js';
 import type { Snapshots } from './snapshots.js';
 
 /** Why a commit is written, and for whom. */
@@ -37,6 +38,9 @@ export interface EventLogOptions {
   readonly now: () => number;
 }
 
+/** A reference that may come with a commit that was just delivered. */
+type Prompted = Ref & { readonly delivered?: StoredCommit };
+
 const SNAPSHOT_EVERY = 200;
 
 /** Loads aggregates, and records decisions about them if nobody else did first. */
@@ -46,6 +50,7 @@ export class EventLog {
   private readonly cache = new LRUCache<string, Folded<Stamp>>({ max: 2_000 });
   /** Writers in one process take turns, rather than fail each other's appends. */
   private readonly writers = new KeyedQueue();
+  private readonly readers = new SharedReads<StoredCommit | undefined>();
 
   constructor(private readonly options: EventLogOptions) {
     this.store = options.store;
@@ -62,6 +67,17 @@ export class EventLog {
 
   async load<State extends Stamp>(aggregate: Aggregate<State>, ref: Ref): Promise<State> {
     return existing(aggregate, ref, await this.find(aggregate, ref));
+  }
+
+  /**
+   * A state that holds the delivered commit, and perhaps no later one. That is what a handler that
+   * ran at once would have seen, and a later commit brings a prompt of its own.
+   */
+  async asOf<State extends Stamp>(aggregate: Aggregate<State>, prompt: Prompted): Promise<State> {
+    const delivered = deliveredFor(aggregate, prompt);
+    return delivered
+      ? (await this.reach(aggregate, prompt, delivered)).state
+      : this.load(aggregate, prompt);
   }
 
   workspace(name: string): Promise<Workspace> {
@@ -127,7 +143,10 @@ export class EventLog {
     const key = keyOf(aggregate, ref);
     return this.writers.run(key, async () => {
       // The append checks a guess from the cache. A refusal or a no-op needs the leader's word.
-      let folded = this.cache.get(key) as Folded<State> | undefined;
+      const delivered = deliveredFor(aggregate, ref);
+      let folded = delivered
+        ? await this.reach(aggregate, ref, delivered)
+        : (this.cache.get(key) as Folded<State> | undefined);
       for (let fresh = false; ; fresh = true) {
         if (fresh) folded = await this.refresh(aggregate, ref);
         if (cause.idempotencyKey && folded?.keys.includes(cause.idempotencyKey)) return folded;
@@ -182,22 +201,32 @@ export class EventLog {
 
   private async refresh<State extends Stamp>(
     aggregate: Aggregate<State>,
-    { workspace, id, commit }: Ref & { readonly commit?: Commit },
+    ref: Prompted,
   ): Promise<Folded<State> | undefined> {
+    const { workspace, id } = ref;
     if (!isLogName(workspace) || !isLogName(id)) return undefined;
-    const last = await this.store.last({ workspace, kind: aggregate.kind, id });
+    const last = await this.readers.run(keyOf(aggregate, ref), () =>
+      this.store.last({ workspace, kind: aggregate.kind, id }),
+    );
     // A leader that has been replaced, and does not know it yet, can lack the very commit that prompts this.
-    if (commit?.aggregateKind === aggregate.kind && commit.version > (last?.commit.version ?? 0)) {
+    if ((deliveredFor(aggregate, ref)?.position ?? 0) > (last?.position ?? 0))
       throw new Refusal('unavailable', 'the log answered with older news than it had delivered');
-    }
-    if (!last) return undefined;
-    const key = keyOf(aggregate, { workspace, id });
+    return last && this.reach(aggregate, ref, last);
+  }
+
+  /** Folds up to a commit, unless the cache is there already. */
+  private async reach<State extends Stamp>(
+    aggregate: Aggregate<State>,
+    ref: Ref,
+    target: StoredCommit,
+  ): Promise<Folded<State>> {
+    const key = keyOf(aggregate, ref);
     let known = this.cache.get(key) as Folded<State> | undefined;
-    if (last.commit.version - (known?.state.version ?? 0) > SNAPSHOT_EVERY) {
+    if (known && known.position >= target.position) return known;
+    if (target.commit.version - (known?.state.version ?? 0) > SNAPSHOT_EVERY)
       known = ((await this.options.snapshots.get(key)) as Folded<State> | undefined) ?? known;
-    }
-    if (known && known.position >= last.position) return known;
-    return this.remember(key, await replayTo(this.store, aggregate, known, last));
+    if (known && known.position >= target.position) return known;
+    return this.remember(key, await replayTo(this.store, aggregate, known, target));
   }
 
   private remember<State extends Stamp>(key: string, folded: Folded<State>): Folded<State> {
@@ -208,6 +237,14 @@ export class EventLog {
 
 function keyOf({ kind }: { kind: string }, { workspace, id }: Ref): string {
   return `${workspace}.${kind}.${id}`;
+}
+
+function deliveredFor(
+  { kind }: { kind: string },
+  { id, delivered }: Prompted,
+): StoredCommit | undefined {
+  const commit = delivered?.commit;
+  return commit?.aggregateKind === kind && commit.aggregateId === id ? delivered : undefined;
 }
 
 function existing<State extends Stamp>(

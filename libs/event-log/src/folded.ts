@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { timestampMs } from '@bufbuild/protobuf/wkt';
 import type { Commit, Fact } from '@cadre/contracts';
 import { applyCommit, type Aggregate, type Stamp } from '@cadre/domain';
 import type { StoredCommit } from './commit-store.js';
+import { sha256 } from './sha256.js';
 
 /** An aggregate as of one of its commits. */
 export interface Folded<State extends Stamp> {
@@ -55,7 +55,7 @@ export function foldedAt<State extends Stamp>(
   return {
     state,
     position,
-    hash: createHash('sha256').update(bytes).digest('hex'),
+    hash: sha256(bytes),
     keys: commit.idempotencyKey ? [...keys, commit.idempotencyKey] : keys,
   };
 }

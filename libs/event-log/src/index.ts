@@ -7,3 +7,4 @@ export * from './keyed-queue.js';
 export * from './replay.js';
 export * from './snapshots.js';
 export * from './eventstore/open-store.js';
+export * from './sha256.js';

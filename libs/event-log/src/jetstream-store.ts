@@ -80,7 +80,7 @@ export class JetStreamStore implements CommitStore {
       const status = reply.headers?.code;
       if (status === END_OF_BATCH || status === NOTHING_THERE) return commits;
       if (status) break;
-      commits.push(stored(Number(reply.headers?.get('Nats-Sequence')), reply.data));
+      commits.push(new ReadCommit(Number(reply.headers?.get('Nats-Sequence')), reply.data));
     }
     throw new Refusal('unavailable', 'the log could not be read');
   }
@@ -97,10 +97,20 @@ export class JetStreamStore implements CommitStore {
 
   private async fromLeader(query: MessageQuery): Promise<StoredCommit | undefined> {
     const message = await messageFromLeader(this.bus, query);
-    return message && stored(message.seq, message.data);
+    return message && new ReadCommit(message.seq, message.data);
   }
 }
 
-function stored(position: number, bytes: Uint8Array): StoredCommit {
-  return { position, bytes, commit: fromBinary(CommitSchema, bytes) };
+/** Decoded when first asked for: many readers want only the position or the bytes. */
+class ReadCommit implements StoredCommit {
+  #commit?: Commit;
+
+  constructor(
+    readonly position: number,
+    readonly bytes: Uint8Array,
+  ) {}
+
+  get commit(): Commit {
+    return (this.#commit ??= fromBinary(CommitSchema, this.bytes));
+  }
 }

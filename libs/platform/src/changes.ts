@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import type { BlobStore } from '@cadre/bus';
 import type { Change, Plain } from '@cadre/contracts';
 import { clip, digestedText, SUMMARY_CHARACTERS } from '@cadre/domain';
+import { sha256 } from '@cadre/event-log';
 import type { Capture, ImportedChange, Mirror } from '@cadre/git';
 
 /** Where a change belongs. */
@@ -15,7 +15,7 @@ export interface ChangeHome {
 export type Authorship = Pick<Plain<Change>, 'summary' | 'author' | 'model' | 'check'>;
 
 export function digestOf(source: string, change: Parameters<typeof digestedText>[1]): string {
-  return createHash('sha256').update(digestedText(source, change)).digest('hex');
+  return sha256(digestedText(source, change));
 }
 
 /** Stores a capture's bundle and diff, and fixes its digest. */
@@ -41,10 +41,7 @@ export async function storeChange(
   };
   const digest = digestOf(source, change);
   // With no diff the summary is the work, so another summary is another change.
-  const fingerprint =
-    files.length > 0
-      ? capture.fingerprint
-      : createHash('sha256').update(change.summary).digest('hex');
+  const fingerprint = files.length > 0 ? capture.fingerprint : sha256(change.summary);
   return { ...change, digest, fingerprint };
 }
 

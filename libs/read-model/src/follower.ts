@@ -9,8 +9,8 @@ import { comesFrom, isWithin } from './provenance.js';
 
 const CATCH_UP_MS = 20_000;
 const CHECK_MS = 1_000;
-/** Under load, commits gather for this long, so that one transaction carries many. */
-const GATHER_MS = 25;
+/** Under load, commits gather for this long or until a query waits, so that one transaction carries many. */
+const GATHER_MS = 200;
 /** How often a replica that does not write looks at the checkpoint while a query waits. */
 const WATCH_MS = 10;
 
@@ -28,6 +28,7 @@ export class Follower {
   private foreign?: Refusal;
   private lastCheck = { at: 0, position: 0, wasBehind: false };
   private wake = (): void => undefined;
+  private hurry = (): void => undefined;
 
   private constructor(
     private readonly database: Database,
@@ -55,6 +56,7 @@ export class Follower {
         signal: (signal ??= AbortSignal.timeout(CATCH_UP_MS)),
       });
       this.wake();
+      this.hurry();
       await advanced.catch(() => {
         throw new Refusal(
           'unavailable',
@@ -96,11 +98,17 @@ export class Follower {
     const batch = await this.store.read({}, this.position);
     if (batch.length === 0) return true;
     const reached = await this.generations.advance(this.checkpoint, batch);
-    const isAwaited = this.isAwaited;
     if (reached) this.moveTo(reached);
     else this.notice(await this.inUse());
-    if (!isAwaited && batch.length < 500) await sleep(GATHER_MS);
+    if (!this.isAwaited && batch.length < 500) await this.gather();
     return false;
+  }
+
+  private gather(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, GATHER_MS);
+      this.hurry = () => resolve(clearTimeout(timer));
+    });
   }
 
   private async standBy(): Promise<boolean> {

@@ -20,7 +20,7 @@ export class ExecutorHandlers {
   @ReactsTo('issue')
   async onIssue(prompt: Prompt): Promise<void> {
     await this.supervisor.attend(this.executions, prompt);
-    const issue = await this.log.load(issueAggregate, prompt);
+    const issue = await this.log.asOf(issueAggregate, prompt);
     await this.post.deliverBriefs(issueAggregate, issue, prompt);
     await this.post.reportErrand(issue, prompt);
   }

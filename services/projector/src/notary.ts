@@ -6,7 +6,6 @@ import {
   markOf,
   publicKeyOf,
   readThrough,
-  sha256,
   signCheckpoint,
   Verifier,
   type Checkpoint,
@@ -21,7 +20,7 @@ import {
   type VerifyLogRequest,
 } from '@cadre/contracts';
 import { trailAggregate, trailRef } from '@cadre/domain';
-import { EventLog, KeyedQueue, SHARED } from '@cadre/event-log';
+import { EventLog, KeyedQueue, sha256, SHARED } from '@cadre/event-log';
 import { Logger, Settings } from '@cadre/platform';
 import { Controller, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { loadAuditKey } from './audit-key.js';

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   adopt,
   BY_A_PERSON,
@@ -21,7 +20,7 @@ import {
   type Filing as IssueFiling,
   type Ref,
 } from '@cadre/domain';
-import { EventLog, KeyedQueue, type Cause } from '@cadre/event-log';
+import { EventLog, KeyedQueue, sha256, type Cause } from '@cadre/event-log';
 import type { Call } from '@cadre/platform';
 import { Injectable } from '@nestjs/common';
 import { Routing } from './routing.js';
@@ -117,8 +116,4 @@ export class Filing {
       await this.log.change(planAggregate, ref, cause, (current) => markRouted(current, plan));
     });
   }
-}
-
-function sha256(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
 }

@@ -9,7 +9,7 @@ import {
   type RouteIssueRequest,
   type SourceFindings,
 } from '@cadre/contracts';
-import { isPlanId, messageOf, Refusal, repositoryAggregate } from '@cadre/domain';
+import { hostOf, isPlanId, messageOf, Refusal, repositoryAggregate } from '@cadre/domain';
 import { EventLog, factsOf } from '@cadre/event-log';
 import { Mirrors } from '@cadre/git';
 import { callOf } from '@cadre/platform';
@@ -72,10 +72,12 @@ export class RouterHandlers {
   @Answers(RouterService.method.inspectSources)
   async inspectSources({
     sources,
+    hosts,
   }: InspectSourcesRequest): Promise<{ findings: Plain<SourceFindings>[] }> {
     const inspections = sources.map((source) => async () => {
       try {
-        return await inspectSource(source, await this.mirrors.open(source));
+        const mirror = await this.mirrors.open({ ...source, host: hostOf(source, hosts) });
+        return await inspectSource(source, mirror);
       } catch (error) {
         throw new Refusal('invalid', `source ${source.name}: ${messageOf(error)}`);
       }

@@ -29,7 +29,7 @@ export class Routing {
   ) {}
 
   async route(ref: Ref, cause: Cause): Promise<void> {
-    let issue = await this.followBlockers(await this.log.load(issueAggregate, ref), cause);
+    let issue = await this.followBlockers(await this.log.asOf(issueAggregate, ref), cause);
     issue = await this.findOwner(issue, cause);
     await this.syncLease(issue, cause);
     await this.cancelErrands(issue, cause);

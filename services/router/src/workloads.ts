@@ -29,9 +29,11 @@ export class Workloads {
     )
       return {};
     const request = { workspace: workspace.workspace, after: await upToNow(this.log) };
-    return this.bus.call(ProjectorService.method.countOpenIssues, request, 2_000).then(
-      ({ byAssignee }) => byAssignee,
-      () => ({}),
-    );
+    return this.bus
+      .call(ProjectorService.method.countOpenIssues, request, { timeoutMs: 2_000 })
+      .then(
+        ({ byAssignee }) => byAssignee,
+        () => ({}),
+      );
   }
 }

@@ -3,10 +3,11 @@ import { CommitSchema } from '@cadre/contracts';
 import { AckPolicy, DeliverPolicy, nanos, type ConsumerMessages, type JsMsg, type KV } from 'nats';
 import PQueue from 'p-queue';
 import type { Logger } from 'pino';
-import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
+import { Counter, Histogram, type Registry } from 'prom-client';
 import type { Bus } from '../bus.js';
 import { LOG_STREAM, logSubject, WAKES_HEADER } from '../log-stream.js';
 import { isOutage, jetStreamCode } from '../nats-errors.js';
+import { openParked } from '../streams.js';
 import type { Prompt } from './patterns.js';
 
 export interface ConsumerOptions {
@@ -18,6 +19,7 @@ export interface ConsumerOptions {
 
 const ACK_WAIT_MS = 10_000;
 const DELIVERIES_BEFORE_PARKING = 6;
+const UNPARK_MS = 60_000;
 const CONSUMER_EXISTS = 10148;
 
 /** A service's durable place in the log. A commit is acknowledged only once its handler has finished. */
@@ -26,9 +28,9 @@ export class CommitConsumer {
   private readonly held = new Set<JsMsg>();
   private readonly seconds: Histogram<'kind' | 'outcome'>;
   private readonly parkedTotal: Counter;
-  private readonly lag: Gauge;
   private messages?: ConsumerMessages;
   private keepAlive?: NodeJS.Timeout;
+  private unparking?: NodeJS.Timeout;
 
   constructor(
     private readonly options: ConsumerOptions,
@@ -46,16 +48,11 @@ export class CommitConsumer {
       help: 'Commits set aside because their handler kept failing.',
       registers,
     });
-    this.lag = new Gauge({
-      name: 'cadre_consumer_lag',
-      help: 'Commits that this service has yet to receive.',
-      registers,
-    });
   }
 
   async start(kinds: readonly string[]): Promise<void> {
     const { bus, service } = this.options;
-    const parked = await bus.jetStream.views.kv('cadre-parked', { replicas: bus.replicas });
+    const parked = await openParked(bus);
     const config = {
       durable_name: service,
       filter_subjects: kinds.map((kind) => logSubject({ kind })),
@@ -79,17 +76,19 @@ export class CommitConsumer {
       () => this.held.forEach((message) => message.working()),
       ACK_WAIT_MS / 3,
     );
-    void this.handling.add(() => this.replay(parked));
+    const unpark = (): void => void this.handling.add(() => this.replay(parked));
+    this.unparking = setInterval(unpark, UNPARK_MS);
+    unpark();
   }
 
   async stop(): Promise<void> {
     this.messages?.stop();
+    clearInterval(this.unparking);
     await this.handling.onIdle();
     clearInterval(this.keepAlive);
   }
 
   private receive(message: JsMsg, parked: KV): void {
-    this.lag.set(message.info.pending);
     if (!message.headers?.get(WAKES_HEADER).split(',').includes(this.options.service)) {
       message.ack();
       return;
@@ -97,7 +96,7 @@ export class CommitConsumer {
     this.held.add(message);
     void this.handling.add(async () => {
       try {
-        await this.deliver(message.data);
+        await this.deliver(message.seq, message.data);
         message.ack();
       } catch (error) {
         await this.retryOrPark(message, error, parked);
@@ -107,7 +106,7 @@ export class CommitConsumer {
     });
   }
 
-  private async deliver(bytes: Uint8Array): Promise<void> {
+  private async deliver(position: number, bytes: Uint8Array): Promise<void> {
     const commit = fromBinary(CommitSchema, bytes);
     const stopTimer = this.seconds.startTimer({ kind: commit.aggregateKind });
     try {
@@ -116,6 +115,7 @@ export class CommitConsumer {
         id: commit.aggregateId,
         cause: commit.id,
         commit,
+        delivered: { position, commit, bytes },
       });
       stopTimer({ outcome: 'handled' });
     } catch (error) {
@@ -137,13 +137,13 @@ export class CommitConsumer {
       await parked.put(`${service}.${message.seq}`, message.data);
       message.ack();
       this.parkedTotal.inc();
-      logger.error(fields, 'a commit was parked until this service next starts');
+      logger.error(fields, 'a commit was parked');
     } catch (parkingError) {
       logger.error({ ...fields, err: parkingError }, 'a commit could not be parked');
     }
   }
 
-  /** A restart usually brings the fix, so it is when parked commits get another try. */
+  /** The cause may have passed, as a full disk does, or a new version may have brought the fix. */
   private async replay(parked: KV): Promise<void> {
     const { logger, service } = this.options;
     const complain = (err: unknown): void => logger.error({ err }, 'a parked commit still fails');
@@ -153,7 +153,10 @@ export class CommitConsumer {
       for (const key of keys) {
         const entry = await parked.get(key);
         if (entry?.operation === 'PUT')
-          await this.deliver(entry.value).then(() => parked.purge(key), complain);
+          await this.deliver(Number(key.split('.')[1]), entry.value).then(
+            () => parked.purge(key),
+            complain,
+          );
       }
     } catch (error) {
       complain(error);

@@ -180,7 +180,9 @@ describe('requests', () => {
     );
     expect((await early).id).toBe('started');
 
-    await expect(bus.call(fileIssue, { workspace: 'slow' }, 50)).rejects.toMatchObject({
+    await expect(
+      bus.call(fileIssue, { workspace: 'slow' }, { timeoutMs: 50 }),
+    ).rejects.toMatchObject({
       code: 'unavailable',
     });
     await bus.call(fileIssue, {});

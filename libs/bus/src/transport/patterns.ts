@@ -10,6 +10,7 @@ export interface Prompt extends Ref {
   readonly cause: string;
   /** Absent when the reconciler asks. */
   readonly commit?: Commit;
+  readonly delivered?: { position: number; commit: Commit; bytes: Uint8Array };
 }
 
 /** Marks the method that takes a `Prompt` about aggregates of one kind. */
