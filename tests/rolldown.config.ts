@@ -1,10 +1,16 @@
 import { defineConfig } from 'rolldown';
-import benchmarks from './benchmarks/rolldown.config.js';
+import product from '../rolldown.config.js';
 
-/** The long runs, which go faster as bundles than under the test runner. */
+/** The benchmarks and the long runs, which go faster as bundles than under the test runner. */
 export default defineConfig({
-  ...benchmarks,
-  input: { simulate: 'tests/simulation/main.ts', ordeal: 'tests/faults/main.ts' },
+  ...product[0],
+  input: {
+    bench: 'tests/benchmarks/index.ts',
+    'instant-cadre': 'tests/benchmarks/instant-cadre.ts',
+    simulate: 'tests/simulation/main.ts',
+    ordeal: 'tests/faults/main.ts',
+  },
+  plugins: [],
   // Inside the package, where the prompts are found, and as deep as `tests/support`.
-  output: { dir: 'tests/dist', cleanDir: true },
+  output: { dir: 'tests/dist', cleanDir: true, keepNames: true },
 });

@@ -2,7 +2,10 @@
 const BENCHMARKS: Record<string, () => Promise<{ run(): Promise<void> }>> = {
   epic: () => import('./epic.js'),
   forge: () => import('./forge.js'),
-  rebuild: () => import('./rebuild.js'),
+  dispatch: () => import('./dispatch.js'),
+  creation: () => import('./creation.js'),
+  lifecycle: () => import('./lifecycle.js'),
+  scale: () => import('./scale.js'),
 };
 
 async function main(names: string[]) {

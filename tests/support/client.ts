@@ -5,6 +5,7 @@ import {
   LogService,
   MessageKind,
   nameOf,
+  NotificationService,
   Reason,
   RunKind,
   RunOutcome,
@@ -26,6 +27,7 @@ export class TestClient {
   readonly chats;
   readonly workspaces;
   readonly log;
+  readonly notifications;
 
   constructor(
     private readonly grpc: string,
@@ -42,6 +44,7 @@ export class TestClient {
     this.chats = createClient(ChatService, transport);
     this.workspaces = createClient(WorkspaceService, transport);
     this.log = createClient(LogService, transport);
+    this.notifications = createClient(NotificationService, transport);
   }
 
   /** The same workspace, with a new token for another user. */

@@ -22,8 +22,11 @@ export class TestWorkspace {
     CADRE_USER: 'owner',
     CADRE_URL: '',
     CADRE_TOKEN: '',
+    CADRE_CONFIG_DIR: join(this.root, 'config'),
     NO_COLOR: '1',
   };
+
+  constructor(private readonly program = CADRE) {}
 
   repository(name: string, files?: TestFiles, options?: { branch: string }) {
     return TestRepository.create(join(this.root, name), files, options);
@@ -53,7 +56,7 @@ export class TestWorkspace {
   }
 
   run(args: string[], env: Record<string, string> = {}) {
-    return execa(process.execPath, [CADRE, ...args], {
+    return execa(process.execPath, [this.program, ...args], {
       cwd: this.dir,
       env: { ...this.env, ...env },
       reject: false,
