@@ -1,9 +1,10 @@
 import nx from '@nx/eslint-plugin';
 import { defineConfig } from 'eslint/config';
+import reactHooks from 'eslint-plugin-react-hooks';
 import ts from 'typescript-eslint';
 
 const libraries = ['type:lib', 'type:domain', 'type:contracts'];
-const tests = ['**/*.test.ts', 'tests/**'];
+const tests = ['**/*.test.ts', '**/*.test-support.ts', 'tests/**'];
 
 /** Who may import whom. Tests may also use `libs/testing`. */
 function boundaries(allow) {
@@ -14,6 +15,7 @@ function boundaries(allow) {
     { sourceTag: 'type:testing', onlyDependOnLibsWithTags: [...libraries, 'type:testing'] },
     { sourceTag: 'type:service', onlyDependOnLibsWithTags: libraries },
     { sourceTag: 'type:cli', onlyDependOnLibsWithTags: [...libraries, 'type:service'] },
+    { sourceTag: 'type:console', onlyDependOnLibsWithTags: ['type:domain', 'type:contracts'] },
     { sourceTag: 'type:tests', onlyDependOnLibsWithTags: ['*'] },
   ];
   // A library's tests use `testing`, whose doubles use that library's ports.
@@ -32,7 +34,7 @@ export default defineConfig(
   { ignores: ['**/dist', '**/gen', '**/fixtures', 'assets', '.tools'] },
   { plugins: { '@nx': nx } },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -47,6 +49,7 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
     },
   },
+  { files: ['clients/console/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },
   {
     files: ['libs/domain/**/*.ts'],
     ignores: tests,

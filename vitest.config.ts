@@ -4,9 +4,13 @@ export default defineConfig({
   resolve: { tsconfigPaths: true },
   oxc: { target: 'node20.19' },
   test: {
-    include: ['{libs,services,clients,tests}/**/*.test.ts'],
+    include: ['{libs,services,clients,tests,deploy}/**/*.test.ts'],
     exclude: ['**/fixtures/**', '**/node_modules/**'],
-    env: { PATH: `${process.env.PATH ?? ''}:${import.meta.dirname}/.tools/bin` },
+    env: {
+      PATH: `${process.env.PATH ?? ''}:${import.meta.dirname}/.tools/bin`,
+      // No test reads the developer's own `cadre login`.
+      CADRE_CONFIG_DIR: `${import.meta.dirname}/.tools/no-login`,
+    },
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

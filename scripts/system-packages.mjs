@@ -1,7 +1,7 @@
 import { say, succeeds } from './programs.mjs';
 
 const MANAGERS = [
-  'apt-get install -y',
+  'apt-get install -y --no-install-recommends',
   'dnf install -y',
   'zypper --non-interactive install',
   'pacman -S --noconfirm',

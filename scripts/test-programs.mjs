@@ -2,20 +2,20 @@ import { say, run, succeeds } from './programs.mjs';
 import { remakeWhenStale } from './freshness.mjs';
 import { installPackage } from './system-packages.mjs';
 
+const FROM_THE_SYSTEM = ['chromium', 'prometheus'];
 const FROM_CONDA_FORGE = [
   'etcd',
   'grpcurl',
   'kubernetes-client=1.34',
   'kubernetes-helm=4.2',
   'kubernetes-server=1.34',
-  'prometheus',
 ];
 
-/** Installs what the tests run beside Cadre: a browser, and the cluster's tools into `.tools`. */
+/** Installs what the tests run beside Cadre: a browser, Prometheus, and the cluster's tools into `.tools`. */
 export function installTestPrograms() {
-  if (!succeeds('chromium', '--version')) {
-    const remedy = installPackage('chromium');
-    if (remedy) console.error(`Chromium is missing, so the console's tests will fail. ${remedy}`);
+  for (const program of FROM_THE_SYSTEM.filter((name) => !succeeds(name, '--version'))) {
+    const remedy = installPackage(program);
+    if (remedy) console.error(`${program} is missing, so some tests will fail. ${remedy}`);
   }
   const conda = ['micromamba', 'mamba', 'conda'].find((name) => succeeds(name, '--version'));
   if (!conda) {
@@ -24,7 +24,7 @@ export function installTestPrograms() {
     return;
   }
   remakeWhenStale('.tools', ['scripts/test-programs.mjs'], () => {
-    say('Installing Helm, Kubernetes, Prometheus and grpcurl');
+    say('Installing Helm, Kubernetes and grpcurl');
     const from = ['--override-channels', '-c', 'conda-forge'];
     run(conda, 'create', '-y', '-p', `${process.cwd()}/.tools`, ...from, ...FROM_CONDA_FORGE);
   });

@@ -4,12 +4,16 @@ import { addAuditCommands } from './commands/audit.js';
 import { addChatCommands } from './commands/chat.js';
 import { addDecisionCommands } from './commands/decision.js';
 import { addIssueCommands } from './commands/issue.js';
+import { addLoginCommands } from './commands/login.js';
 import { addMachineCommands } from './commands/machine.js';
+import { addNotifyCommands } from './commands/notify.js';
 import { addPlanCommands } from './commands/plan.js';
 import { addRecordCommands } from './commands/records.js';
 import { addStartCommands } from './commands/start.js';
 import { addTeamCommands } from './commands/team.js';
+import { addTokenCommands } from './commands/token.js';
 import { addWorkspaceCommands } from './commands/workspace.js';
+import { addWorkspacesCommands } from './commands/workspaces.js';
 import { EXIT, type ExitStatus, exitStatusOf } from './exit-status.js';
 import { type GlobalOptions, Session } from './session.js';
 import { oneLine } from './terminal/plain-text.js';
@@ -63,6 +67,7 @@ export async function runCli(
     });
 
   addStartCommands(program.commandsGroup('Start:'), session);
+  addLoginCommands(program, session);
   addChatCommands(program.commandsGroup('Work:'), session);
   addPlanCommands(program, session);
   addIssueCommands(program, session);
@@ -70,6 +75,9 @@ export async function runCli(
   addTeamCommands(program.commandsGroup('Manage:'), session);
   addRecordCommands(program, session);
   addWorkspaceCommands(program, session);
+  addWorkspacesCommands(program, session);
+  addTokenCommands(program, session);
+  addNotifyCommands(program, session);
   addAuditCommands(program, session);
   addMachineCommands(program, session);
 

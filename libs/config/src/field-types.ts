@@ -85,6 +85,24 @@ export function section<Shape extends z.ZodRawShape>(
   return z.preprocess((value) => respelled(value, (key) => key.toLowerCase()), closed(shape));
 }
 
+type Typed = z.ZodObject<{ type: z.ZodLiteral<string> }, z.core.$strict>;
+
+/** One of some closed objects, chosen by its `type`. The keys and the type may have any letter case. */
+export function byType<const Kinds extends readonly [Typed, ...Typed[]]>(
+  kinds: Kinds,
+): z.ZodType<z.output<z.ZodDiscriminatedUnion<Kinds>>> {
+  const types = kinds.map(({ shape }) => shape.type.value);
+  return z.preprocess(
+    (value) => {
+      const fields = respelled(value, (key) => key.toLowerCase());
+      return isMapping(fields) ? { ...fields, type: lowered(fields.type) } : fields;
+    },
+    z.discriminatedUnion('type', kinds, {
+      error: ({ input }) => (isMapping(input) ? wordProblem(input.type, types) : undefined),
+    }),
+  );
+}
+
 /** A mapping with its keys respelled, where a key that was left blank has no value. */
 export function respelled(value: unknown, spell: (key: string) => string): unknown {
   if (!isMapping(value)) return value;

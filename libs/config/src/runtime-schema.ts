@@ -1,21 +1,18 @@
 import { ACP_PROFILES, API_PROVIDERS } from '@cadre/domain';
 import { z } from 'zod';
 import {
+  byType,
   closed,
   count,
   flag,
   hosts,
-  isMapping,
-  lowered,
   mounts,
-  respelled,
   section,
   text,
   texts,
   usd,
   variables,
   word,
-  wordProblem,
 } from './field-types.js';
 
 const forge = closed({
@@ -61,13 +58,4 @@ const api = closed({
   mounts,
 });
 
-export const runtime = z.preprocess(
-  (value) => {
-    const fields = respelled(value, (key) => key.toLowerCase());
-    return isMapping(fields) ? { ...fields, type: lowered(fields.type) } : fields;
-  },
-  z.discriminatedUnion('type', [forge, command, acp, api], {
-    error: ({ input }) =>
-      isMapping(input) ? wordProblem(input.type, ['forge', 'command', 'acp', 'api']) : undefined,
-  }),
-);
+export const runtime = byType([forge, command, acp, api]);

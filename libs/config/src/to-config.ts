@@ -91,7 +91,7 @@ export function toConfig(settings: Settings, members: Plain<Member>[], dir: stri
     })),
     hosts: toGitHosts(settings.hosts, (path) => pathAt(dir, path)),
     access: settings.access,
-    notify: toSinks(settings.notify),
+    notify: toSinks(settings.notify, sourceNamed),
   };
 }
 
@@ -108,7 +108,9 @@ export function keysOf(path: KeyPath, settings: Settings): KeyPath {
 }
 
 export function toKey(step: PropertyKey): PropertyKey {
-  return typeof step === 'string' ? step.replace(/[A-Z]/g, '_$&').toLowerCase() : step;
+  return typeof step === 'string'
+    ? step.replace(/Ms$/, '').replace(/[A-Z]/g, '_$&').toLowerCase()
+    : step;
 }
 
 /** A URL stays as it is. As in git, anything with a colon before its first slash is one. */

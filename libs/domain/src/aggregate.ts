@@ -20,7 +20,6 @@ export type AggregateKind =
   | 'token'
   | 'chat'
   | 'message'
-  | 'delivery'
   | 'plan'
   | 'issue'
   | 'repository'

@@ -17,6 +17,7 @@ export const LIMITS = {
   blockers: { max: 200, text: '200' },
   'labels, paths and check': { max: 64 * KiB, text: '64 KiB' },
   members: { max: 500, text: '500' },
+  sinks: { max: 20, text: '20' },
   'config file': { max: MiB, text: '1 MiB' },
   change: { max: 100 * MiB, text: '100 MiB' },
   'files in a change': { max: 20_000, text: '20,000' },

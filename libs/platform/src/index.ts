@@ -1,6 +1,7 @@
 export * from './endpoints.js';
 export * from './listen.js';
 export { Logger } from './logger.js';
+export * from './metrics.js';
 export * from './settings.js';
 export * from './start-service.js';
 export * from './origin.js';

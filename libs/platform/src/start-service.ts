@@ -6,10 +6,12 @@ import { EventLog } from '@cadre/event-log';
 import { Module, type Provider, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { Registry } from 'prom-client';
+import { Certificate } from './certificate.js';
 import { Endpoints } from './endpoints.js';
 import { createLogger, Logger } from './logger.js';
 import { createRegistry } from './metrics.js';
 import { reconcile } from './reconciler.js';
+import { reportBacklog, reportReadiness } from './service-metrics.js';
 import { Settings } from './settings.js';
 import { openStorage } from './storage.js';
 
@@ -37,7 +39,8 @@ export async function startService(
 ): Promise<RunningService> {
   const logger = createLogger(name, settings);
   const registry = createRegistry(name);
-  const endpoints = new Endpoints(registry);
+  const endpoints = new Endpoints(registry, await Certificate.open(settings.variables, logger));
+  reportReadiness(registry, endpoints);
   const undo: (() => unknown)[] = [];
   const stop = async (): Promise<void> => {
     for (const step of undo.splice(0).reverse()) await step();
@@ -82,8 +85,10 @@ export async function startService(
 
     const stopping = new AbortController();
     undo.push(() => stopping.abort());
-    if (transport.reactsToCommits)
+    if (transport.reactsToCommits) {
+      reportBacklog(registry, bus, name);
       void reconcile({ service: name, bus, transport, logger, signal: stopping.signal });
+    }
     started = true;
     undo.push(() => (started = false));
     logger.info({ url, grpc: endpoints.grpcAddress }, 'ready');

@@ -10,3 +10,7 @@ export * from './postgres.js';
 export * from './eventstore/start.js';
 export * from './memory-store.js';
 export * from './sample-history.js';
+export * from './kubernetes/api-server.js';
+export * from './oidc-provider.js';
+export * from './plain-browser.js';
+export * from './kubernetes/kubelet.js';

@@ -68,9 +68,8 @@ export class MemorySource {
       contains: (tip, commit) => Promise.resolve(this.contains(tip, commit)),
       landedIssues: (tip) => Promise.resolve(this.landedIssues(tip)),
       ownWorkIn: () => Promise.resolve(undefined),
-      checkout: () => {
-        throw new Error('a source in memory has no folder');
-      },
+      checkout: noFolder,
+      parcels: noFolder,
     };
   }
 
@@ -103,6 +102,10 @@ export function treeOf(files: Readonly<Record<string, string | undefined>>): str
 
 export function filesOf(tree: string): Files {
   return JSON.parse(tree) as Files;
+}
+
+function noFolder(): never {
+  throw new Error('a source in memory has no folder');
 }
 
 function differing(from: string, to: string): string[] {

@@ -47,7 +47,7 @@ export class ForgeWorker implements OnModuleInit, OnModuleDestroy {
     const { signal } = this.stopping;
     while (!signal.aborted) {
       await this.queue
-        .take((job) => this.answer(job), signal)
+        .take((job) => this.metrics.busyWith(this.answer(job)), signal)
         .catch(async (error: unknown) => {
           this.logger.warn({ cause: messageOf(error) }, 'cannot take a job');
           await setTimeout(RETRY_MS);

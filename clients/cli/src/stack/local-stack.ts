@@ -1,4 +1,5 @@
 import { renameSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Workspace } from '@cadre/config';
 import { Refusal, SERVICE_NAMES, type ServiceName } from '@cadre/domain';
 import { findNatsServer, lockFile, type NatsServer, startNatsServer } from '@cadre/nats-server';
@@ -62,11 +63,14 @@ export async function startLocalStack(
     undo.push(() => services.stop());
     await services.start(FIRST);
     const { url, grpcAddress: grpc = '' } = services.running.get('gateway') as RunningService;
-    const api = new Api({ workspace, target: () => Promise.resolve({ address: grpc, token }) });
+    const { CADRE_TLS_CERT_FILE: certificate } = session.env;
+    const certificateFile = certificate ? resolve(certificate) : undefined;
+    const target = { address: grpc, token, certificateFile };
+    const api = new Api({ workspace, target: () => Promise.resolve(target) });
     await api.workspaces.applyConfig({ config }).catch(asBadConfig);
     await services.start(SERVICE_NAMES.filter((name) => !FIRST.includes(name)));
 
-    await state.recordServer({ url, grpc, workspace, pid: process.pid });
+    await state.recordServer({ url, grpc, workspace, pid: process.pid, certificateFile });
     undo.push(() => state.forgetServer());
     const failed = nats.exited.then(() => {
       throw new Refusal(
@@ -91,6 +95,8 @@ function variablesFor(
     ...env,
     CADRE_NATS_URL: nats.url,
     CADRE_NATS_TOKEN: nats.token,
+    CADRE_NATS_USER: '',
+    CADRE_NATS_PASSWORD: '',
     CADRE_NATS_MONITOR_URL: '',
     CADRE_REPLICAS: '1',
     CADRE_DATA_DIR: state.path(name),
@@ -98,7 +104,14 @@ function variablesFor(
     CADRE_AUDIT_KEY_FILE: env.CADRE_AUDIT_KEY_FILE || state.path('audit-key.pem'),
     CADRE_LOG_FILE: state.path('cadre.log'),
   };
-  if (name !== 'gateway') return { ...common, CADRE_PORT: '0', CADRE_HOST: '' };
+  if (name !== 'gateway')
+    return {
+      ...common,
+      CADRE_PORT: '0',
+      CADRE_HOST: '',
+      CADRE_TLS_CERT_FILE: '',
+      CADRE_TLS_KEY_FILE: '',
+    };
   return {
     ...common,
     CADRE_PORT: String(ports.port),

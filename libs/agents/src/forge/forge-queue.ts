@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { create, fromBinary, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
-import { type Bus, isOutage, jetStreamCode } from '@cadre/bus';
+import { type Bus, ensureStream, isOutage, jetStreamCode } from '@cadre/bus';
 import {
   type ForgeFinished,
   type GenerateRequest,
@@ -79,16 +79,19 @@ export class ForgeQueue {
     }
   }
 
-  /** Makes the queue, and answers callers' roll calls until the signal aborts. */
-  async join(signal: AbortSignal): Promise<void> {
-    const { manager, replicas } = this.bus;
-    await manager.streams.add({
+  /** Makes the queue, where it is missing. */
+  async prepare(): Promise<void> {
+    await ensureStream(this.bus, {
       name: STREAM,
       subjects: [jobSubject('*')],
       retention: RetentionPolicy.Workqueue,
-      num_replicas: replicas,
     });
-    await manager.consumers.add(STREAM, {
+  }
+
+  /** Answers callers' roll calls until the signal aborts. */
+  async join(signal: AbortSignal): Promise<void> {
+    await this.prepare();
+    await this.bus.manager.consumers.add(STREAM, {
       durable_name: CONSUMER,
       ack_policy: AckPolicy.Explicit,
       ack_wait: nanos(PULL_MS),

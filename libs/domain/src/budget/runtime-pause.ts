@@ -1,6 +1,12 @@
-import { MessageKind, type Fact, type Plain, type RuntimePaused } from '@cadre/contracts';
+import {
+  MessageKind,
+  NoticeKind,
+  type Fact,
+  type Plain,
+  type RuntimePaused,
+} from '@cadre/contracts';
 import { CADRE } from '../actors.js';
-import type { Message } from '../chat/issue-messages.js';
+import { newsAbout, type Message } from '../notify/notice.js';
 import { clip } from '../text.js';
 import type { Workspace } from '../workspace/workspace.js';
 
@@ -52,6 +58,7 @@ export function workspaceMessages(_: Workspace, facts: readonly Fact[]): Message
         issue: '',
         plan: '',
         to: [],
+        news: newsAbout(NoticeKind.RUNTIME_PAUSED, []),
       },
     ];
   });

@@ -1,6 +1,9 @@
 import { Autonomy, RiskLevel, SandboxMode, type Config, type Plain } from '@cadre/contracts';
+import { accessProblems } from '../access/access-problems.js';
 import { enforceLimit } from '../limits.js';
+import { sinkProblems } from '../notify/sink-problems.js';
 import { actionProblems } from './action-problems.js';
+import { hostProblems } from './host-problems.js';
 import { parseApprover, quoted } from './names.js';
 import {
   at,
@@ -52,6 +55,9 @@ export function configProblems(config: Plain<Config>): ConfigProblem[] {
     ...each('approvers', config.approvers, approverProblem),
     ...ruleProblems(config, approverProblem),
     ...actionProblems(config, approverProblem),
+    ...hostProblems(config),
+    ...accessProblems(config),
+    ...sinkProblems(config),
   ];
 }
 
