@@ -8,6 +8,8 @@ import { run, say, succeeds } from './programs.mjs';
 import { installTestPrograms } from './test-programs.mjs';
 
 const OLDEST_NODE = '20.19';
+// No package needs its install script, and this one's own would start set-up again.
+const FOR_BUILDING = ['--include=dev', '--include=optional', '--ignore-scripts', '--global=false'];
 
 function checkMachine() {
   if (process.versions.node.localeCompare(OLDEST_NODE, 'en', { numeric: true }) < 0) {
@@ -28,7 +30,7 @@ async function setUp() {
 
   if (!packagesAreCurrent()) {
     say('Installing packages');
-    run('npm', 'ci', '--include=dev', '--include=optional', '--loglevel=error');
+    run('npm', 'ci', ...FOR_BUILDING, '--loglevel=error');
   }
   remakeWhenStale('libs/contracts/src/gen', ['proto', 'buf.gen.yaml', 'package-lock.json'], () => {
     say('Generating code from proto/');
@@ -39,6 +41,8 @@ async function setUp() {
     say('Building');
     run('npm', 'run', '--silent', 'build');
   });
+  // `npm pack` and an install from git need only the build.
+  if (process.argv.includes('--build')) return;
   rmSync('node_modules/.bin/cadre', { force: true });
   symlinkSync('../../dist/cadre.js', 'node_modules/.bin/cadre');
 

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { say, run, succeeds } from './programs.mjs';
 import { remakeWhenStale } from './freshness.mjs';
 import { installPackage } from './system-packages.mjs';
@@ -24,8 +25,10 @@ export function installTestPrograms() {
     return;
   }
   remakeWhenStale('.tools', ['scripts/test-programs.mjs'], () => {
-    say('Installing Helm, Kubernetes and grpcurl');
-    const from = ['--override-channels', '-c', 'conda-forge'];
-    run(conda, 'create', '-y', '-p', `${process.cwd()}/.tools`, ...from, ...FROM_CONDA_FORGE);
+    say('Installing Helm, Kubernetes, grpcurl and Node 24');
+    const create = ['create', '-y', '--override-channels', '-c', 'conda-forge', '-p'];
+    run(conda, ...create, resolve('.tools'), ...FROM_CONDA_FORGE);
+    // Apart from the others, so that it is never on PATH by accident.
+    run(conda, ...create, resolve('.tools/node-24'), 'nodejs=24');
   });
 }
