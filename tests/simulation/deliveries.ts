@@ -46,7 +46,7 @@ export class Deliveries {
 
     const handle = async (replica: Replica) => {
       try {
-        await replica.prompt(kind, { workspace, id, cause: commit.id, commit, delivered });
+        await replica.prompt(kind, { workspace, id, cause: commit.id, delivered });
         if (!acknowledged) this.unacknowledged--;
         acknowledged = true;
       } catch (error) {

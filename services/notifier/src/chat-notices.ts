@@ -51,11 +51,15 @@ export class ChatNotices {
     messagesOf: (state: State, facts: Fact[]) => Message[],
     prompt: Prompt,
   ): Promise<void> {
-    const { workspace, commit } = prompt;
-    if (!commit) return;
+    const { workspace, delivered } = prompt;
+    if (!delivered) return;
+    const { commit } = delivered;
     await this.byPlan.run(`${workspace}.${commit.correlation}`, async () => {
-      const messages = messagesOf(await this.log.load(aggregate, prompt), factsOf(commit));
-      const { config } = await this.log.workspace(workspace);
+      const [state, { config }] = await Promise.all([
+        this.log.asOf(aggregate, prompt),
+        this.log.workspace(workspace),
+      ]);
+      const messages = messagesOf(state, factsOf(commit));
       for (const [index, message] of messages.entries()) {
         const ref = { workspace, id: `${prompt.id}-v${commit.version}-${index}` };
         // Unlike a version, a commit's id is never used again, even after a restore.

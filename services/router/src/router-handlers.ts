@@ -40,8 +40,10 @@ export class RouterHandlers {
   @ReactsTo('repository')
   async onRepository(prompt: Prompt): Promise<void> {
     // The reconciler asks about every holder, in case the news that one has finished went astray.
-    const holders = prompt.commit
-      ? factsOf(prompt.commit).flatMap((fact) => (fact.case === 'leaseGranted' ? [fact.value] : []))
+    const holders = prompt.delivered
+      ? factsOf(prompt.delivered.commit).flatMap((fact) =>
+          fact.case === 'leaseGranted' ? [fact.value] : [],
+        )
       : (await this.log.load(repositoryAggregate, prompt)).held;
     await Promise.all(
       holders.map(({ workspace, issue }) => this.routing.route({ workspace, id: issue }, prompt)),

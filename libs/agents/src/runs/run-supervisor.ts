@@ -42,7 +42,7 @@ export class RunSupervisor implements OnModuleDestroy {
     let work: Promise<void> | undefined;
     try {
       const [state, workspace] = await Promise.all([
-        this.log.load(trade.aggregate, prompt),
+        this.log.asOf(trade.aggregate, prompt),
         this.log.workspace(prompt.workspace),
       ]);
       if (state.live && trade.owns(state.live))

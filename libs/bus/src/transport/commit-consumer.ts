@@ -114,7 +114,6 @@ export class CommitConsumer {
         workspace: commit.workspace,
         id: commit.aggregateId,
         cause: commit.id,
-        commit,
         delivered: { position, commit, bytes },
       });
       stopTimer({ outcome: 'handled' });

@@ -9,7 +9,6 @@ export interface Prompt extends Ref {
   /** For the commits that follow from it. */
   readonly cause: string;
   /** Absent when the reconciler asks. */
-  readonly commit?: Commit;
   readonly delivered?: { position: number; commit: Commit; bytes: Uint8Array };
 }
 
