@@ -79,7 +79,7 @@ describe.concurrent('delivery by pull request', () => {
 
     github.calls.length = 0;
     await eventually(() =>
-      expect(github.calls).toContain('repos/list-commit-statuses-for-ref 200'),
+      expect(github.calls).toContain('repos/list-commit-statuses-for-ref 304'),
     );
     const commit = repo.merge(pull);
     await api.until(id, 'done');
@@ -120,14 +120,20 @@ describe.concurrent('delivery by pull request', () => {
 
   test('is cancelled by closing, reopened by a retry, and closed by cancelling', async (context) => {
     const { expect } = context;
-    const { api, repo } = await open(context);
+    const { api, github, repo } = await open(context);
     const id = await api.create('Greet', HEEDS);
-    await api.until(id, WAITING);
+    const { head } = (await api.until(id, WAITING)).pullRequest!;
     repo.close(repo.pulls[0]!);
     await api.until(id, 'cancelled');
+    repo.pulls[0]!.staleHead = head;
     await api.issues.retryIssue({ id, guidance: 'Again.' });
     await api.until(id, WAITING);
     expect(repo.pulls).toMatchObject([{ closedAt: undefined }]);
+
+    // The API still shows the head from before the push, which is nobody's alteration.
+    github.calls.length = 0;
+    await eventually(() => expect(github.calls).toContain('pulls/get 304'));
+    expect((await api.show(id)).pullRequest?.altered).toBe(false);
     await api.issues.cancelIssue({ id });
     await eventually(async () =>
       expect((await api.show(id)).pullRequest?.state).toBe(PullRequestState.CLOSED),
@@ -155,6 +161,22 @@ describe.concurrent('delivery by pull request', () => {
     );
     stuck.github.intercept = undefined;
     expect(runsOf(await stuck.api.until(id, WAITING))).toEqual(['execute dev done']);
+  });
+
+  test('opens nothing for a change that fails the check on a newer tip', async (context) => {
+    const { expect } = context;
+    const { api, repo } = await open(context, {
+      team: UNREVIEWED.team,
+      settings: { ...UNREVIEWED.settings, approvers: ['owner'] },
+      source: { check: '! grep -q first a.txt || ! test -f strict.txt' },
+    });
+    const id = await api.create('Greet', HEEDS);
+    await api.atGate(id);
+    repo.push('main', { 'strict.txt': '' });
+    await api.approve(id);
+    await eventually(async () => expect((await api.show(id)).rounds).toBe(1));
+    expect((await api.show(id)).comments.at(-1)?.text).toContain('On the newest main, the check');
+    expect(repo.bare.git('branch', '--format=%(refname:short)')).toBe('main');
   });
 
   test('that the host refuses is blocked, and retried with no new run', async (context) => {

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { HostType, PullRequestState } from '@cadre/contracts';
 import { Mirrors } from '@cadre/git';
 import { afterEach, beforeEach, describe, expect, test, vi, type TestContext } from 'vitest';
@@ -57,6 +58,8 @@ test('opening again gives the same pull request, and a merge shows its commit', 
   const { seen, pull } = await open();
   expect(seen).toMatchObject({ state: PullRequestState.OPEN, mergedCommit: '' });
   expect(await pulls.open('topic', 'main', TEXT)).toEqual(seen);
+  pull.mergeable = false;
+  expect([seen.conflicts, (await pulls.read(1, 'topic')).conflicts]).toEqual([false, true]);
   const mergedCommit = repo.merge(pull);
   await pulls.close(1);
   expect(await pulls.find('topic')).toMatchObject({
@@ -195,11 +198,14 @@ describe('credentials', () => {
     await Promise.all([pulls.find('topic'), pulls.find('topic')]);
     expect(issued()).toBe(1);
     github.tokens.clear();
-    github.tokenLifeMs = 60_000;
-    await pulls.read(1, 'topic').catch(() => undefined);
-    expect([issued(), github.calls.at(-1)]).toEqual([2, 'pulls/get 404']);
-    github.tokenLifeMs = 3_600_000;
-    await vi.waitFor(() => pulls.find('topic').then(() => expect(issued()).toBe(3)), 30_000);
+    await pulls.find('topic');
+    expect(issued()).toBe(2);
+    // The cache reads the clock at most once a millisecond.
+    const later = performance.now() + 56 * 60_000;
+    const clock = vi.spyOn(performance, 'now').mockReturnValue(later);
+    await sleep(2);
+    await pulls.find('topic').finally(() => clock.mockRestore());
+    expect(issued()).toBe(3);
     await mirrors.open(source);
     expect(github.calls.at(-1)).toBe('git fetch read');
     expect(github.calls.filter((call) => call.endsWith('401'))).toHaveLength(1);

@@ -32,7 +32,6 @@ export class GitHubStandIn {
     [CREDENTIALS.HOST_TOKEN, 'write'],
     [CREDENTIALS.HOST_READ_TOKEN, 'read'],
   ]);
-  tokenLifeMs = 3_600_000;
   /** Stands between an API request and its answer. `perform` gives the request its effect. */
   intercept?: (operation: string, perform: () => Reply) => Reply | Promise<Reply>;
 
@@ -105,7 +104,7 @@ export class GitHubStandIn {
     if (id === 'apps/create-installation-access-token') {
       const token = `ghs_${randomUUID()}`;
       this.tokens.set(token, input.permissions?.contents ?? 'write');
-      const expires_at = new Date(Date.now() + this.tokenLifeMs).toISOString();
+      const expires_at = new Date(Date.now() + 3_600_000).toISOString();
       return { status: 201, fields: { token, expires_at } };
     }
     if (method !== 'GET' && access !== 'write')

@@ -138,7 +138,7 @@ export class Actions {
         text: `${name} succeeded.\n${clipStart(result.output.trim(), 4_000)}`.trim(),
       };
     return {
-      kind: result.ending === 'timed_out' ? 'unknown' : 'failed',
+      kind: result.ending === 'timed_out' || result.ending === 'killed' ? 'unknown' : 'failed',
       text: `${name} ${failure}`,
     };
   }

@@ -22,15 +22,14 @@ export class IntegratorHandlers {
   ) {}
 
   @ReactsTo('workspace')
-  onWorkspace(prompt: Prompt): Promise<void> {
-    return this.reconciliation.ensure(prompt.workspace, prompt);
+  async onWorkspace(prompt: Prompt): Promise<void> {
+    await this.reconciliation.ensure(prompt.workspace, prompt);
   }
 
   @ReactsTo('issue')
   async onIssue(prompt: Prompt): Promise<void> {
-    await this.reconciliation.ensure(prompt.workspace, prompt);
+    const workspace = await this.reconciliation.ensure(prompt.workspace, prompt);
     const issue = await this.log.load(issueAggregate, prompt);
-    const workspace = await this.log.workspace(prompt.workspace);
     if (awaitsLanding(issue) && !awaitsProposal(issue, workspace))
       (issue.action ? this.actions : this.queue).add(issue, prompt);
     else if (awaitsLanding(issue) || openPullRequest(issue))

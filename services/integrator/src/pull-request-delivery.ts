@@ -1,12 +1,12 @@
-import { isOutage, type Prompt } from '@cadre/bus';
+import { isBusOutage, isOutage, type Prompt } from '@cadre/bus';
 import {
   awaitsLanding,
   awaitsProposal,
   DEFAULT_POLL_INTERVAL_MS,
   finishLanding,
   issueAggregate,
+  messageOf,
   noteProblem,
-  Refusal,
   requireSource,
   sourceNamed,
   type Issue,
@@ -95,12 +95,12 @@ export class PullRequestDelivery implements OnModuleDestroy {
       return await new Proposal(watch, () => this.sites.open(workspace, issue, signal)).make();
     } catch (error) {
       signal.throwIfAborted();
-      if (!(error instanceof Refusal)) throw error;
+      if (isBusOutage(error)) throw error;
       // With an open intent a pull request may exist, so the issue stays until the host can say.
       const { intents } = await this.log.load(issueAggregate, prompt);
       return isOutage(error) || intents.length > 0
-        ? { kind: 'unconfirmed', cause: `Its pull request has to wait: ${error.message}` }
-        : refused(error.message);
+        ? { kind: 'unconfirmed', cause: `Its pull request has to wait: ${messageOf(error)}` }
+        : refused(messageOf(error));
     }
   }
 
@@ -110,9 +110,10 @@ export class PullRequestDelivery implements OnModuleDestroy {
     try {
       await (await this.watch(issue, workspace, prompt, this.stopping.signal)).look();
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      this.stopping.signal.throwIfAborted();
+      if (isBusOutage(error)) throw error;
       await this.log.change(issueAggregate, prompt, prompt, (current) =>
-        noteProblem(current, error.message),
+        noteProblem(current, messageOf(error)),
       );
     }
   }

@@ -21,11 +21,12 @@ export class RestoreReconciliation {
     private readonly mirrors: Mirrors,
   ) {}
 
-  /** Returns once the workspace is level with its sources, which it usually is already. */
-  ensure(name: string, cause: Cause): Promise<void> {
+  /** Gives the workspace once it is level with its sources, which it usually is already. */
+  ensure(name: string, cause: Cause): Promise<Workspace> {
     return this.byWorkspace.run(name, async () => {
       const workspace = await this.log.workspace(name);
       if (workspace.restored) await this.reconcile(workspace, cause);
+      return workspace;
     });
   }
 

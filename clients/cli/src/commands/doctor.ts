@@ -28,6 +28,8 @@ import { modelsOf } from './model.js';
 /** Says what it found. One that throws has failed, and its message holds the remedy. */
 type Examination = () => Promise<string | { note: string }>;
 
+const IN_THE_CLUSTER = { note: 'runs in a Job on Kubernetes, so it is not tried from here' };
+
 export async function doctor(session: Session, sourceName: string | undefined): Promise<void> {
   const findings: Finding[] = [];
   const examine = async (name: string, examination: Examination): Promise<void> => {
@@ -100,6 +102,7 @@ async function versionOf(program: string, remedy: string): Promise<string> {
 
 async function sandbox(config: Plain<Config> | undefined): ReturnType<Examination> {
   if (config?.sandbox === SandboxMode.NONE) return { note: 'off: agents run with your rights' };
+  if (config?.sandbox === SandboxMode.KUBERNETES) return IN_THE_CLUSTER;
   const problem = await probeSandbox();
   if (problem) throw new Error(problem);
   return 'starts';
@@ -128,6 +131,7 @@ async function runtime(
   wanted: Plain<Runtime>,
   scratch: string,
 ): ReturnType<Examination> {
+  if (config.sandbox === SandboxMode.KUBERNETES) return IN_THE_CLUSTER;
   await using job = await new LocalSandbox({
     dir: join(scratch, 'sandbox'),
     hidden: [state.path()],
@@ -172,6 +176,7 @@ async function rehearse(
   { terminal, state }: Session,
   { config, source, mirrors, scratch }: Rehearsal,
 ): ReturnType<Examination> {
+  if (config.sandbox === SandboxMode.KUBERNETES) return IN_THE_CLUSTER;
   const mirror = await mirrors.open(source);
   const output = new LiveOutput(terminal, false);
   await using job = await new LocalSandbox({

@@ -39,7 +39,7 @@ export function refusalFor(host: Plain<GitHost>, error: RequestError): Refusal {
   if (status === 401) return new Refusal('unauthenticated', `${said}: renew ${credential}`);
   if (status === 403) {
     const wanted = response.headers['x-accepted-github-permissions'] ?? 'access to the repository';
-    return new Refusal('forbidden', `${said}: give ${credential} ${oneLine(String(wanted))}`);
+    return new Refusal('forbidden', `${said}: give ${credential} ${oneLine(wanted)}`);
   }
   if (status === 404) {
     return new Refusal(

@@ -67,7 +67,7 @@ export class FeedbackReader {
       ...onLines
         .filter(({ pull_request_review_id: review }) => submitted.has(review))
         .map(({ id, user, body, path, line, original_line: originalLine }) => ({
-          ...{ id: `comment:${id}`, user: user as Author, text: body },
+          ...{ id: `comment:${id}`, user, text: body },
           place: [path, line ?? originalLine].filter(Boolean).join(':'),
         })),
     ];

@@ -53,7 +53,10 @@ export class GitHub implements Host {
     const context = (): Promise<Expiring> => this.requestToken(app, repositoryAt(path), need);
     return {
       token: () => this.tokens.forceFetch(key, { context }),
-      renew: () => void (this.tokens.has(key) && this.tokens.delete(key)),
+      renew: () => {
+        // Deleting a request that is under way would fail all who wait for it.
+        if (this.tokens.has(key)) this.tokens.delete(key);
+      },
     };
   }
 
