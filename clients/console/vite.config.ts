@@ -1,10 +1,12 @@
 import react from '@vitejs/plugin-react';
-import { defineConfig } from 'vite';
+import { defaultClientConditions, defineConfig } from 'vite';
 import { compression } from 'vite-plugin-compression2';
 
 export default defineConfig({
+  logLevel: 'warn',
   plugins: [react(), compression({ algorithms: ['gzip'], threshold: 1024 })],
-  resolve: { tsconfigPaths: true },
+  // The Markdown parser's browser build decodes entities with `innerHTML`, which the policy forbids.
+  resolve: { tsconfigPaths: true, conditions: ['worker', ...defaultClientConditions] },
   build: {
     outDir: '../../dist/console',
     emptyOutDir: true,
@@ -13,6 +15,7 @@ export default defineConfig({
     // The content security policy allows no `data:` address.
     assetsInlineLimit: 0,
     reportCompressedSize: false,
+    chunkSizeWarningLimit: 1000,
     license: { fileName: 'licenses.md' },
     rolldownOptions: {
       // The console uses a few of the rules, and must not carry the others or their libraries.

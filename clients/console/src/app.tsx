@@ -4,7 +4,8 @@ import { Building2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Redirect, Route, Switch } from 'wouter';
 import { newQueryClient, useCall, WorkspaceName } from './api/calls.js';
-import { signOut, useSignIn } from './api/sign-in.js';
+import { useSignIn } from './api/sign-in.js';
+import { leave } from './shell/leave.js';
 import { Shell } from './shell/shell.js';
 import { SignIn } from './shell/sign-in.js';
 import { lastWorkspace } from './shell/viewer.js';
@@ -57,7 +58,7 @@ function Home(): ReactNode {
             <Empty
               icon={Building2}
               title={`No workspace for ${user} yet`}
-              action={<Button onClick={() => signOut()}>Sign out</Button>}
+              action={<Button onClick={leave}>Sign out</Button>}
             >
               Ask an admin for a role in one, or set one up with <code>cadre apply</code>.
             </Empty>

@@ -42,6 +42,11 @@ export function addStartCommands(program: Command, session: Session): void {
     });
 
   program
+    .command('console')
+    .description('print a link that signs you in to the web console')
+    .action(async () => (await import('./console.js')).printConsoleLink(session));
+
+  program
     .command('serve')
     .addArgument(new Argument('<service>', 'the service to run').choices(SERVICE_NAMES))
     .description('run one service, configured by CADRE_* variables')

@@ -21,6 +21,7 @@ interface Drawing {
 }
 
 const BOX = { width: 204, height: 92 };
+const ARROW = 9;
 
 interface Props<Item> {
   nodes: readonly Item[];
@@ -82,7 +83,7 @@ function draw(nodes: readonly Node[]): Drawing {
   const numbers = new Map(nodes.map(({ id }, index) => [id, String(index)]));
   const graph = new Graph().setGraph({
     rankdir: 'LR',
-    ranksep: 36,
+    ranksep: 44,
     nodesep: 14,
     ranker: 'tight-tree',
   });
@@ -107,7 +108,8 @@ function draw(nodes: readonly Node[]): Drawing {
     })),
     edges: graph.edges().map((edge) => {
       const bends = (graph.edge(edge) as { points: Point[] }).points.slice(2, -2);
-      const path = arrow([side(edge.v, 1), ...bends, side(edge.w, -1)]);
+      const tip = side(edge.w, -1);
+      const path = arrow([side(edge.v, 1), ...bends, { x: tip.x - ARROW, y: tip.y }]);
       return { from: nodes[Number(edge.v)]?.id ?? '', path };
     }),
   };
@@ -118,7 +120,7 @@ function arrow(points: readonly Point[]): string {
     const last = points[index - 1];
     if (!last) return `M${x},${y}`;
     const middle = (last.x + x) / 2;
-    return `C${middle},${last.y} ${middle},${y} ${x - 1},${y}`;
+    return `C${middle},${last.y} ${middle},${y} ${x},${y}`;
   });
-  return `${curves.join('')}m-5,-4l5,4l-5,4`;
+  return `${curves.join('')}h${ARROW - 1}m-5,-4l5,4l-5,4`;
 }

@@ -1,5 +1,5 @@
 import { type ChatMessage, ChatService, MessageKind, PlanStage } from '@cadre/contracts';
-import { CADRE } from '@cadre/domain';
+
 import { Archive, FileCheck, LoaderCircle } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
@@ -14,12 +14,10 @@ import { FormDialog } from '../ui/form-dialog.js';
 import { Markdown } from '../ui/markdown.js';
 import { Message } from '../ui/message.js';
 import { Loaded } from '../ui/notice.js';
-import { Time } from '../ui/time.js';
-import { Scroller } from '../ui/virtual-list.js';
-import PlanCard from './plan-card.js';
 
-/** The command that ends a notice. Here the issue's id is the link to that step. */
-const NEXT_COMMAND = /\nNext: cadre .*$/;
+import { Scroller } from '../ui/virtual-list.js';
+import { inTurns, isNotice, Notices } from './notices.js';
+import PlanCard from './plan-card.js';
 
 export function Thread({ id }: { id: string }): ReactNode {
   const { may } = useViewer();
@@ -44,7 +42,15 @@ export function Thread({ id }: { id: string }): ReactNode {
       <Scroller label="Messages" className="thread stack" followsEnd>
         {pages.hasNextPage && <Button onClick={() => moreOf(pages)?.()}>Earlier messages</Button>}
         <Loaded query={pages}>
-          {() => messages.map((each) => <Said key={each.id} message={each} all={messages} />)}
+          {() =>
+            inTurns(messages).map((turn) =>
+              isNotice(turn[0]) ? (
+                <Notices key={turn[0].id} notices={turn} />
+              ) : (
+                <Said key={turn[0].id} message={turn[0]} all={messages} />
+              ),
+            )
+          }
         </Loaded>
       </Scroller>
       {isOpen && may('ask') && (
@@ -97,15 +103,6 @@ function isProposal({ kind, issue }: ChatMessage): boolean {
 function Said({ message, all }: { message: ChatMessage; all: ChatMessage[] }): ReactNode {
   const { kind, author, time, text, plan } = message;
   const ofPlan = all.filter((other) => other.plan === plan);
-  if (author === CADRE && kind === MessageKind.NOTICE)
-    return (
-      <div className="aside-note row">
-        <Markdown text={text.replace(NEXT_COMMAND, '')} />
-        <span className="end">
-          <Time at={time} />
-        </span>
-      </div>
-    );
   if (kind === MessageKind.REPORT)
     return (
       <Message

@@ -1,9 +1,10 @@
-import { type ChatMessage, RiskLevel, Status } from '@cadre/contracts';
+import { type ChatMessage, RiskLevel } from '@cadre/contracts';
 import { AtSign, CheckCheck, MousePointerClick } from 'lucide-react';
 import { type ReactNode, useMemo, useRef } from 'react';
 import { Link, Redirect, useLocation } from 'wouter';
 import { LineCounts } from '../diff/line-counts.js';
 import { IssueScreen } from '../issue/issue-screen.js';
+import { standingTone } from '../issue/status.js';
 import { useViewer } from '../shell/viewer.js';
 import { Badge } from '../ui/badge.js';
 import { facts, numberText } from '../ui/format.js';
@@ -87,7 +88,7 @@ export function InboxScreen({ id }: { id: string | undefined }): ReactNode {
 }
 
 function Entry({ item, isOpen }: { item: InboxItem; isOpen: boolean }): ReactNode {
-  const { id, title, status, source, assignee, change, risk, updateTime } = item.issue;
+  const { id, title, source, assignee, change, risk, updateTime } = item.issue;
   return (
     <>
       {item.heading && <h2 className="group-title">{item.heading}</h2>}
@@ -100,7 +101,7 @@ function Entry({ item, isOpen }: { item: InboxItem; isOpen: boolean }): ReactNod
           </span>
         </span>
         <span className="row">
-          <Badge tone={status === Status.BLOCKED ? 'red' : 'amber'}>{item.verb}</Badge>
+          <Badge tone={standingTone(item.issue)}>{item.verb}</Badge>
           {risk?.level === RiskLevel.HIGH && <Badge tone="red">High risk</Badge>}
           {change && <LineCounts files={change.files} />}
         </span>

@@ -7,7 +7,7 @@ import {
   RiskLevel,
 } from '@cadre/contracts';
 import { asUser, hasApproved, isFinished } from '@cadre/domain';
-import { Check, X } from 'lucide-react';
+import { Check, UserMinus } from 'lucide-react';
 import prettyMs from 'pretty-ms';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
@@ -69,7 +69,7 @@ export function IssueFacts({ issue, isPast }: Props): ReactNode {
       </span>
     ),
     'May write': writePaths.length > 0 && <code>{writePaths.join(', ')}</code>,
-    'Blocked by': issue.blockedBy.length > 0 && issueLinks(issue.blockedBy),
+    'Depends on': issue.blockedBy.length > 0 && issueLinks(issue.blockedBy),
     Reverts: reverts && issueLinks([reverts]),
     'Filed by': reporter && <Actor actor={reporter} />,
     'See also': (
@@ -138,7 +138,7 @@ function Approvers({ issue, isPast }: Props): ReactNode {
               mayRemove && (
                 <Button
                   look="quiet"
-                  icon={X}
+                  icon={UserMinus}
                   aria-label={`Remove the approver ${approver}`}
                   onClick={() => setRemoving(approver)}
                 />

@@ -10,7 +10,7 @@ export function standingText(issue: Issue): string {
   if (isPlanId(id) && waiting?.reason !== Reason.PLAN_APPROVAL)
     return waiting?.needsPerson
       ? 'One of its issues needs a person'
-      : `${count(children.length, 'issue')} under way`;
+      : `Under way, in ${count(children.length, 'issue')}`;
   if (!waiting) return actor ? `${actor} is working` : 'Running';
 
   const on = listed(waiting.on.map(bareName), 3);
@@ -40,7 +40,7 @@ export function standingText(issue: Issue): string {
     case Reason.HUMAN_REVIEW:
       return 'Needs a person’s review';
     case Reason.APPROVAL:
-      return on ? `Needs approval from ${on}` : 'At the approver gate';
+      return on ? `Needs approval: ${on}` : 'At the approver gate';
     case Reason.LANDING:
       return 'Landing';
     case Reason.PULL_REQUEST:

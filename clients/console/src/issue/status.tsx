@@ -49,7 +49,7 @@ export function standingTone({ status, waiting }: Issue): Tone {
 export function Standing({ issue }: { issue: Issue }): ReactNode {
   const text = standingText(issue);
   return (
-    <span className="small toned truncate" data-tone={standingTone(issue)} title={text}>
+    <span className="small toned clamp standing" data-tone={standingTone(issue)} title={text}>
       {text}
     </span>
   );

@@ -15,13 +15,13 @@ import {
 import { type ReactNode, use, useState } from 'react';
 import { Link, useLocation } from 'wouter';
 import { useCall, WorkspaceName } from '../api/calls.js';
-import { signOut } from '../api/sign-in.js';
 import type { Connection } from '../api/streams.js';
 import { useInbox } from '../inbox/inbox.js';
 import { Avatar } from '../ui/actor.js';
 import { capitalised, labelOf, numberText } from '../ui/format.js';
 import { Menu } from '../ui/menu.js';
 import { useShortcuts } from '../ui/shortcuts.js';
+import { leave } from './leave.js';
 import { Palette } from './palette.js';
 import { ShortcutList } from './shortcut-list.js';
 import { chooseTheme } from './theme.js';
@@ -47,10 +47,12 @@ export function Sidebar({ connection }: { connection: Connection }): ReactNode {
   return (
     <header className="sidebar">
       <WorkspaceSwitcher />
-      <button className="side-item search" aria-label="Search" onClick={() => setDialog('palette')}>
+      <button className="side-item" aria-label="Search" onClick={() => setDialog('palette')}>
         <Search />
         <span className="wide-only">Search</span>
-        <kbd className="end">/</kbd>
+        <kbd className="end" aria-hidden>
+          /
+        </kbd>
       </button>
       <nav aria-label="Views">
         {views.map(({ path, label, icon: Icon }) => (
@@ -77,7 +79,8 @@ export function Sidebar({ connection }: { connection: Connection }): ReactNode {
       <Menu
         align="start"
         trigger={
-          <button className="side-item" aria-label={`Account of ${viewer.user}`}>
+          <button className="side-item">
+            <span className="unseen">Account of</span>
             <Avatar actor={asUser(viewer.user)} />
             <span className="truncate wide-only">{viewer.user}</span>
             <span className="end small muted wide-only">{labelOf(AccessRole, viewer.role)}</span>
@@ -88,7 +91,7 @@ export function Sidebar({ connection }: { connection: Connection }): ReactNode {
           { label: 'Dark theme', icon: Moon, onPick: () => chooseTheme('dark') },
           { label: 'System theme', icon: Monitor, onPick: () => chooseTheme('system') },
           { label: 'Keyboard shortcuts', icon: Keyboard, onPick: () => setDialog('shortcuts') },
-          { label: 'Sign out', icon: LogOut, onPick: () => signOut() },
+          { label: 'Sign out', icon: LogOut, onPick: leave },
         ]}
       />
       {dialog === 'palette' && <Palette onClose={close} />}

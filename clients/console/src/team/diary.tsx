@@ -59,7 +59,7 @@ export function Diary(): ReactNode {
               author={author}
               time={time}
               badge={
-                issue && (
+                !text.includes(issue) && (
                   <Link className="link mono" href={`/issues/${issue}`}>
                     {issue}
                   </Link>

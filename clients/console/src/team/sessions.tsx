@@ -16,6 +16,7 @@ export function Sessions(): ReactNode {
     <Loaded query={useCall(WorkspaceService.method.listSessions, {})}>
       {({ sessions }) => {
         const busy = sessions.filter(({ briefs }) => briefs.length > 0);
+        const held = busy.flatMap(({ briefs }) => briefs);
         const idle = sessions.filter(({ briefs }) => briefs.length === 0);
         return (
           <>
@@ -25,13 +26,13 @@ export function Sessions(): ReactNode {
               </Empty>
             )}
             {busy.map((session) => (
-              <SessionCard key={session.member} session={session} />
+              <SessionCard key={session.member} session={session} held={held} />
             ))}
             {idle.length > 0 && (
-              <ul className="card divided" aria-label="Idle sessions">
+              <ul className="card divided" aria-label="Sessions with no briefs">
                 {idle.map((session) => (
                   <li key={session.member}>
-                    <SessionHead session={session} />
+                    <SessionHead session={session} held={held} />
                   </li>
                 ))}
               </ul>
@@ -43,9 +44,16 @@ export function Sessions(): ReactNode {
   );
 }
 
-function SessionHead({ session }: { session: Session }): ReactNode {
-  const { member, run, briefs, waitingOn, errands, turns } = session;
-  const awaited = [...distinct(waitingOn.map(({ to }) => to)), ...errands];
+interface Props {
+  session: Session;
+  /** The briefs in every session. A member also sends them from its issues. */
+  held: readonly Brief[];
+}
+
+function SessionHead({ session, held }: Props): ReactNode {
+  const { member, run, briefs, errands, turns } = session;
+  const sent = held.filter(({ from }) => from === member);
+  const awaited = [...distinct(sent.map(({ to }) => to)), ...errands];
   return (
     <div className="row wrap">
       <span className="strong">
@@ -54,16 +62,16 @@ function SessionHead({ session }: { session: Session }): ReactNode {
       {run && <Badge tone="blue">In a turn</Badge>}
       {awaited.length > 0 && <Badge tone="amber">Waits on {listed(awaited, 4)}</Badge>}
       <span className="end small muted">
-        {briefs.length > 0 ? count(briefs.length, 'brief') : 'Idle'} · {count(turns, 'turn')}
+        {count(briefs.length, 'brief')} · {count(turns, 'turn')}
       </span>
     </div>
   );
 }
 
-function SessionCard({ session }: { session: Session }): ReactNode {
+function SessionCard({ session, held }: Props): ReactNode {
   return (
     <section className="card divided" aria-label={`Session of ${session.member}`}>
-      <SessionHead session={session} />
+      <SessionHead session={session} held={held} />
       {session.briefs.map((brief) => (
         <HeldBrief key={brief.id} brief={brief} />
       ))}

@@ -50,7 +50,11 @@ function SourceRow({ source }: { source: SourceSummary }): ReactNode {
       </td>
       <td>
         {labelOf(SourceRole, role)}
-        <p className="small muted">{evidence.join(', ')}</p>
+        <ul className="small muted">
+          {evidence.map((sign) => (
+            <li key={sign}>{sign}</li>
+          ))}
+        </ul>
       </td>
       <td>
         <div className="stack tight">

@@ -85,6 +85,8 @@ export function VirtualList<Item>(props: Props<Item>): ReactNode {
     estimateSize: () => rowHeight,
     overscan: Math.ceil(SPARE_PIXELS / rowHeight),
     scrollMargin: offset,
+    scrollPaddingStart: 48,
+    scrollPaddingEnd: 96,
     useFlushSync: false,
   });
   useImperativeHandle(ref, () => ({

@@ -19,6 +19,7 @@ export function DayChart({ title, days, series, format }: Props): ReactNode {
     <figure className="card padded stack">
       <figcaption className="row">
         <span className="strong grow">{title}</span>
+        {totals.every((total) => total === 0) && <span className="small muted">None is known</span>}
         {series.length > 1 &&
           series.map(({ name, tone }) => (
             <span key={name} className="row tight small muted legend" data-tone={tone}>
