@@ -64,6 +64,11 @@ export class Endpoints {
         else send(503, `waiting for: ${this.unmet.join(', ')}\n`);
         break;
       case '/metrics':
+        // An ingress passes on every path of the gateway's port. Prometheus comes directly.
+        if (request.headers['x-forwarded-for'] ?? request.headers.forwarded) {
+          send(404, 'not found\n');
+          break;
+        }
         await this.registry.metrics().then(
           (text) => send(200, text, this.registry.contentType),
           () => send(503, 'a metric could not be read\n'),

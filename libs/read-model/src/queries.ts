@@ -40,6 +40,9 @@ import { usageReport, usageSums, type UsageSums } from './usage-report.js';
 const OPEN = [Status.BACKLOG, Status.TODO, Status.IN_PROGRESS, Status.IN_REVIEW];
 const COUNT = 'cast(count(*) as integer)';
 
+/** SQLite gives a boolean as a number. */
+type StoredChat = Omit<ChatRow, 'archived'> & { archived: boolean | number; time: number | null };
+
 export interface Span {
   readonly workspace: string;
   readonly sinceMs: number;
@@ -96,7 +99,7 @@ export class Queries {
       .whereRaw('"message"."box" = "chat"."box"')
       .orderBy('position', 'desc')
       .limit(1);
-    const rows = await this.database.em.execute<(ChatRow & { time: number | null })[]>(
+    const rows = await this.database.em.execute<StoredChat[]>(
       nextRows(this.table('chat', workspace), 'desc', paging).select(
         ...['key', 'position', 'title', 'archived'],
         lastTime.as('time'),

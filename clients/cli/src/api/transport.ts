@@ -6,7 +6,7 @@ import { createGrpcTransport, createGrpcWebTransport } from '@connectrpc/connect
 import { AuditService, WorkspaceService } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
 import pRetry from 'p-retry';
-import { isUnavailable, refusalOf, TooManyCalls } from './failure.js';
+import { distrustOf, isUnavailable, refusalOf, TooManyCalls } from './failure.js';
 import type { Target } from './server-address.js';
 
 export interface CallSettings {
@@ -116,7 +116,11 @@ function answersHttp1(baseUrl: string): Promise<boolean> {
   const signal = AbortSignal.timeout(CALL_TIMEOUT_MS);
   return fetch(`${baseUrl}/healthz`, { signal, redirect: 'manual' }).then(
     ({ ok }) => ok,
-    () => false,
+    (error: unknown) => {
+      const distrust = distrustOf(error as Error, baseUrl);
+      if (distrust) throw distrust;
+      return false;
+    },
   );
 }
 
