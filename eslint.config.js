@@ -87,5 +87,11 @@ export default defineConfig(
       '@typescript-eslint/no-non-null-assertion': 'off',
     },
   },
+  {
+    // Its packages and generated types are installed only in the copy that its test compiles.
+    files: ['clients/examples/**/*.ts'],
+    extends: [ts.configs.disableTypeChecked],
+    rules: { '@typescript-eslint/no-non-null-assertion': 'off' },
+  },
   { files: ['**/*.js', '**/*.mjs'], extends: [ts.configs.recommended] },
 );
