@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment, @typescript-eslint/no-misused-spread -- the client's classes are only shapes */
 import type { V1Container, V1Job } from '@kubernetes/client-node';
 import { RUNNER_SCRIPT, SHARED, STEPS_COMMAND, VOLUME } from '../pod/layout.js';
 import type { Cluster } from './variables.js';

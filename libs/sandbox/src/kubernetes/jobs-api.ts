@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- the client's classes are only shapes */
 import { messageOf, Refusal } from '@cadre/domain';
 import { ApiException, BatchV1Api, CoreV1Api, KubeConfig } from '@kubernetes/client-node';
 import type { V1Job, V1Pod } from '@kubernetes/client-node';
@@ -11,11 +12,7 @@ export class JobsApi {
   private readonly core: CoreV1Api;
 
   constructor({ namespace, kubeconfig }: Cluster) {
-    const config = new KubeConfig();
-    if (kubeconfig) config.loadFromFile(kubeconfig);
-    else if (process.env.KUBERNETES_SERVICE_HOST) config.loadFromCluster();
-    else
-      throw new Refusal('invalid', 'this worker is not in a cluster: set KUBECONFIG to run Jobs');
+    const config = configOf(kubeconfig);
     this.namespace = namespace;
     this.batch = config.makeApiClient(BatchV1Api);
     this.core = config.makeApiClient(CoreV1Api);
@@ -45,6 +42,21 @@ export class JobsApi {
     const { namespace } = this;
     await this.batch.deleteNamespacedJob({ name, namespace, propagationPolicy: 'Background' });
   }
+}
+
+function configOf(file: string | undefined): KubeConfig {
+  if (!file && !process.env.KUBERNETES_SERVICE_HOST)
+    throw new Refusal('invalid', 'this worker is not in a cluster: set KUBECONFIG to run Jobs');
+  const config = new KubeConfig();
+  try {
+    if (file) config.loadFromFile(file);
+    else config.loadFromCluster();
+  } catch (error) {
+    // A parser's further lines quote the file, which holds credentials.
+    const [cause = ''] = messageOf(error).split('\n');
+    throw new Refusal('invalid', `KUBECONFIG must name one readable file: ${cause}`);
+  }
+  return config;
 }
 
 /** The API server's own sentence, without the client's dump of the response. */

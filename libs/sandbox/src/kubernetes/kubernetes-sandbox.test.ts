@@ -178,10 +178,11 @@ test('a step can neither change nor look into what runs the next one, and orphan
   ];
   const script = attempts.map((each) => `(${each}) >/dev/null 2>&1 && echo '${each}'`).join('\n');
   expect(await outputOf(job, script)).toBe('');
-  const listeners = 'ls -l /proc/$PPID/task | wc -l';
-  const before = await outputOf(job, listeners);
+  // A debugger would add a thread.
+  const threads = 'ls -l /proc/$PPID/task | wc -l';
+  const before = await outputOf(job, threads);
   await sh(job, 'kill -USR1 $PPID; kill -TERM $PPID; kill -KILL 1');
-  expect(await outputOf(job, listeners)).toBe(before);
+  expect(await outputOf(job, threads)).toBe(before);
   const orphan =
     'pid=$(sh -c "sleep 0.1 & echo \\$!"); while kill -0 $pid 2>/dev/null; do sleep 0.05; done';
   expect(await sh(job, `${orphan}; /cadre/runner/node -p 6*7`)).toMatchObject({ output: '42\n' });
@@ -297,6 +298,7 @@ test('a deployment says which sandboxes there are, and an unused job gets no pod
   await expect((await testBench(alone, SandboxMode.KUBERNETES)).open()).rejects.toThrow(
     'set CADRE_RUN_NAMESPACE, CADRE_RUNNER_IMAGE, CADRE_RELAY_URL',
   );
+  await expect(bench({}, { KUBECONFIG: join(dir, 'none') })).rejects.toThrow('one readable file');
   const problems = (env: object) =>
     sandboxVariables.safeParse(env).error?.issues.map(({ path }) => path.join('.'));
   expect(problems({ ...variables, CADRE_RELAY_URL: undefined })).toEqual(['CADRE_RELAY_URL']);

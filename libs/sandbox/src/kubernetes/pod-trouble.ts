@@ -14,7 +14,8 @@ const USUAL_WAITS = ['ContainerCreating', 'PodInitializing'];
 const OWN_STORAGE = /exceeds the (total )?limit|exceeded its local ephemeral storage limit/;
 
 /** What keeps a run's pod from working, if anything does. */
-export function troubleOf({ metadata, spec, status = {} }: V1Pod): Trouble | undefined {
+export function troubleOf({ metadata, spec, status }: V1Pod): Trouble | undefined {
+  if (!status) return undefined;
   const { reason, message, conditions = [] } = status;
   if (reason === 'Evicted' && OWN_STORAGE.test(message ?? ''))
     return trouble('killed', "the run's files passed its pod's limit", message);
@@ -38,7 +39,7 @@ export function troubleOf({ metadata, spec, status = {} }: V1Pod): Trouble | und
 }
 
 function troubleIn({ name, image, state }: V1ContainerStatus, memory = ''): Trouble | undefined {
-  const { waiting, terminated } = state ?? {};
+  const [waiting, terminated] = [state?.waiting, state?.terminated];
   if (waiting?.reason && HOPELESS_PULLS.includes(waiting.reason))
     return trouble('lost', `the image ${image} cannot be pulled`, waiting.message);
   if (waiting?.reason && !USUAL_WAITS.includes(waiting.reason))

@@ -117,7 +117,7 @@ export class RunPod {
       const pods = await this.maker.api.podsOf(this.name);
       const claimant = this.end.claimant?.pod;
       const pod = claimant ? pods.find(({ metadata }) => metadata?.name === claimant) : pods[0];
-      if (!pod && this.seen) return this.lose("the run's pod was deleted");
+      if (!pod && this.seen) this.lose("the run's pod was deleted");
       this.seen = pod;
       const trouble = pod && troubleOf(pod);
       if (trouble) this.heed(trouble);
@@ -129,9 +129,9 @@ export class RunPod {
 
   private heed({ kind, cause }: Trouble): void {
     if (this.ended.signal.aborted) return;
-    if (kind === 'killed' && this.started) return this.abandon(new Killed(cause));
-    if (kind !== 'waiting') return this.lose(cause);
-    if (cause !== this.waitsFor) this.say(`[waiting: ${cause}]\n`);
+    if (kind === 'killed' && this.started) this.abandon(new Killed(cause));
+    else if (kind !== 'waiting') this.lose(cause);
+    else if (cause !== this.waitsFor) this.say(`[waiting: ${cause}]\n`);
     this.waitsFor = cause;
   }
 

@@ -18,6 +18,7 @@ const LENGTH_BYTES = 4;
 const MAX_PIPES = 1_000;
 
 /** Calls the functions at the far end of a stream, and answers its calls. A call's last argument may be a pipe. */
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it names what the far end offers
 export class Peer<Far extends object> {
   readonly far = new Proxy({} as Far, {
     get:

@@ -58,9 +58,9 @@ export class Pipe extends Duplex {
 
   override _writev(chunks: { chunk: Buffer }[], done: () => void): void {
     const bytes = Buffer.concat(chunks.map(({ chunk }) => chunk));
-    if (bytes.length === 0) return done();
     this.written = done;
-    this.send({ kind: 'data', bytes });
+    if (bytes.length === 0) done();
+    else this.send({ kind: 'data', bytes });
   }
 
   override _final(done: () => void): void {

@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment, @typescript-eslint/no-misused-spread -- the client's classes are only shapes */
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -59,7 +60,8 @@ export class TestKubelet implements AsyncDisposable {
   private async watch(): Promise<void> {
     const { namespace } = this.options;
     const labelSelector = 'app.kubernetes.io/component=run';
-    for (; !this.stopped; await sleep(100)) {
+    while (!this.stopped) {
+      await sleep(100);
       const { items } = await this.batch.listNamespacedJob({ namespace, labelSelector });
       const jobs = new Map(items.map((job) => [job.metadata?.name ?? '', job]));
       for (const [name, pods] of this.live) {

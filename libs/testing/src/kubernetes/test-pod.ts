@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment, @typescript-eslint/no-misused-spread -- the client's classes are only shapes */
 import { rmSync } from 'node:fs';
 import type { CoreV1Api, V1Container, V1ContainerStatus } from '@kubernetes/client-node';
 import type { V1Pod, V1PodStatus } from '@kubernetes/client-node';
@@ -53,8 +54,9 @@ export class TestPod {
     const { core, namespace } = this.place;
     this.status = { ...this.status, ...change };
     const body = [{ op: 'replace', path: '/status', value: this.status }];
-    const patch = async (): Promise<void> =>
-      void (await core.patchNamespacedPodStatus({ name: this.name, namespace, body }));
+    const patch = async (): Promise<void> => {
+      await core.patchNamespacedPodStatus({ name: this.name, namespace, body });
+    };
     const reported = this.reporting.then(patch);
     this.reporting = reported.catch(() => undefined);
     return reported;
@@ -78,7 +80,7 @@ export class TestPod {
     this.stopping.signal.throwIfAborted();
     const reason = this.reasons.get(container.name) ?? (exitCode === 0 ? 'Completed' : 'Error');
     await this.reportState(container, {
-      terminated: { exitCode, reason, message: String(stderr) },
+      terminated: { exitCode, reason, message: stderr },
     });
     return exitCode === 0;
   }
