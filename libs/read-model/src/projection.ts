@@ -88,6 +88,7 @@ export class Projection {
         noteRuns(stored, plan);
         moves.push(moveRow(stored, statusOnBoard(plan)));
       }
+      if (kind === 'workspace') tally.countConfig(stored.commit);
       if (kind === 'repository') {
         const row = leaseWatchRow(stored.commit);
         repositories.set(row.aggregate, row);
