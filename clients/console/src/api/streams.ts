@@ -20,15 +20,16 @@ export function useLiveUpdates(): Connection {
     if (!isVisible) return undefined;
     const stale = new Set<Freshness>();
     let isRefreshing = false;
-    // One round at a time, so that a busy log or a slow server never piles calls up.
+    // One round at a time, and a longer rest after a slow one, so that a busy log never piles calls up.
     const catchUp = async (): Promise<void> => {
       if (isRefreshing) return;
       isRefreshing = true;
       while (stale.size > 0) {
         const kinds = [...stale];
         stale.clear();
+        const began = performance.now();
         await refresh(queries, kinds);
-        await sleep(REFRESH_GAP_MS);
+        await sleep(Math.min(REFRESH_GAP_MS + performance.now() - began, LONGEST_WAIT_MS));
       }
       isRefreshing = false;
     };

@@ -27,7 +27,7 @@ export function Columns({ counts, children }: ColumnsProps): ReactNode {
         return total > 0 ? (
           <Fragment key={status}>{children(status, total)}</Fragment>
         ) : (
-          <div key={status} className="column folded wide-only">
+          <div key={status} className="column folded">
             <ColumnTitle status={status} total={0} />
           </div>
         );

@@ -64,11 +64,14 @@ export function IssueFacts({ issue, isPast }: Props): ReactNode {
     Labels: labels.length > 0 && (
       <span className="row tight wrap">
         {labels.map((label) => (
-          <Badge key={label}>{label}</Badge>
+          <Link key={label} href={`/board?label=${encodeURIComponent(label)}`}>
+            <Badge>{label}</Badge>
+          </Link>
         ))}
       </span>
     ),
     'May write': writePaths.length > 0 && <code>{writePaths.join(', ')}</code>,
+    'Part of': issue.parent && issueLinks([issue.parent]),
     'Depends on': issue.blockedBy.length > 0 && issueLinks(issue.blockedBy),
     Reverts: reverts && issueLinks([reverts]),
     'Filed by': reporter && <Actor actor={reporter} />,
@@ -96,6 +99,22 @@ export function IssueFacts({ issue, isPast }: Props): ReactNode {
           </div>
         ))}
     </dl>
+  );
+}
+
+/** The facts that a decision turns on, for where the whole list is below the diff. */
+export function IssueGist({
+  issue: { source, assignee, risk, usage },
+}: {
+  issue: Issue;
+}): ReactNode {
+  return (
+    <p className="issue-gist row wrap small muted">
+      {facts(source, assignee, usage?.costUsd !== undefined && costText(usage))}
+      {risk && risk.level > RiskLevel.LOW && (
+        <Badge tone={RISK_TONES[risk.level]}>{labelOf(RiskLevel, risk.level)} risk</Badge>
+      )}
+    </p>
   );
 }
 

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { Markdown } from '../ui/markdown.js';
 import { Notice } from '../ui/notice.js';
 import { CommandLine } from '../ui/section.js';
-import { IssueFacts } from './issue-facts.js';
+import { IssueFacts, IssueGist } from './issue-facts.js';
 import { standingText } from './standing.js';
 import { Standing, standingTone, StatusBadge } from './status.js';
 
@@ -35,6 +35,7 @@ export function IssueLayout({
           <StatusBadge status={status} />
           {!needsExplaining && status !== Status.CANCELLED && <Standing issue={issue} />}
         </div>
+        <IssueGist issue={issue} />
         {needsExplaining && <WhyItWaits issue={issue} />}
       </div>
       <IssueFacts issue={issue} isPast={isPast} />

@@ -55,7 +55,7 @@ function IssuePage({ issue, inbox }: { issue: Issue; inbox: Props['inbox'] }): R
       <div className="bar">
         {!inbox && <title>{`${title} · Cadre`}</title>}
         {inbox && <BackLink href="/inbox" label="Back to the inbox" />}
-        <span className={`row tight mono muted ${inbox ? 'wide-only' : ''}`}>
+        <span className="row tight mono muted wide-only">
           {parent && (
             <>
               <Link href={`/issues/${parent}`}>{parent}</Link>

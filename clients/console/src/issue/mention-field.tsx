@@ -4,6 +4,10 @@ import { useViewer } from '../shell/viewer.js';
 import { Avatar } from '../ui/actor.js';
 import { completions, type Completion, typedMention } from './mentions.js';
 
+function bringIntoView(list: HTMLElement | null): void {
+  list?.scrollIntoView({ block: 'nearest' });
+}
+
 /** A form's `text`, which completes `@name` as it is typed. */
 export function MentionField({ label }: { label: string }): ReactNode {
   const { config } = useViewer();
@@ -58,7 +62,13 @@ export function MentionField({ label }: { label: string }): ReactNode {
         onBlur={() => setTyped(undefined)}
       />
       {options.length > 0 && (
-        <ul id={listId} className="popup mentions" role="listbox" aria-label="People and members">
+        <ul
+          ref={bringIntoView}
+          id={listId}
+          className="popup mentions"
+          role="listbox"
+          aria-label="People and members"
+        >
           {options.map((option, index) => (
             <li
               key={option.name}

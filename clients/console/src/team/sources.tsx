@@ -16,7 +16,7 @@ export function Sources(): ReactNode {
       {({ sources }) => (
         <>
           <Vacancies sources={sources} />
-          <div className="card sideways">
+          <div className="card">
             <table className="table sources">
               <thead>
                 <tr>

@@ -31,7 +31,7 @@ export function Composer({ verb, hint, send, children }: Props): ReactNode {
       {children}
       <Problem error={error} />
       <div className="row">
-        <span className="small muted">{hint}</span>
+        <span className="small muted wide-only">{hint}</span>
         <Button type="submit" look="primary" className="end" isBusy={isPending}>
           {verb}
         </Button>

@@ -26,12 +26,13 @@ export function Scroller({ label, className, followsEnd, children }: ScrollerPro
   const [element, setElement] = useState<HTMLElement | null>(null);
   useLayoutEffect(() => {
     if (!followsEnd || !element?.firstElementChild) return undefined;
-    let height = 0;
+    let end = 0;
     const observer = new ResizeObserver(() => {
-      const wasAtEnd = element.scrollTop + element.clientHeight >= height - 40;
-      height = element.scrollHeight;
-      if (wasAtEnd) element.scrollTo({ top: height });
+      const wasAtEnd = element.scrollTop >= end - 40;
+      end = element.scrollHeight - element.clientHeight;
+      if (wasAtEnd) element.scrollTo({ top: end });
     });
+    observer.observe(element);
     observer.observe(element.firstElementChild);
     return () => observer.disconnect();
   }, [followsEnd, element]);
