@@ -15,6 +15,7 @@ import { PATIENTLY, TestWorkspace } from '../support/workspace.js';
 import { FILES, startPrometheus, type Prometheus } from './prometheus.js';
 
 const SMALLEST_MODEL = 'hf:HuggingFaceTB/SmolLM2-135M-Instruct';
+const MATH = 'function add(first, second) {\n  const sum = first - second;\n  return sum;\n}\n';
 const WORKSPACE = 'observed';
 const MANUAL = join(import.meta.dirname, '../../docs/monitoring.md');
 
@@ -56,7 +57,7 @@ async function configure() {
   const source = (name: string, check: string) => {
     const files = {
       'limits.js': 'const MAX_USERS = 10;\n',
-      'math.js': 'function add(first, second) {\n  const sum = first - second;\n  return sum;\n}\n',
+      'math.js': MATH,
     };
     return [name, { repo: workspace.repository(name, files).path, check }];
   };
@@ -67,7 +68,8 @@ async function configure() {
     routing: { local: 'forge' },
     sources: Object.fromEntries([
       source('easy', 'true'),
-      source('hard', 'git diff --quiet HEAD -- math.js && grep -q "first - second" math.js'),
+      // Whatever the Forge does to the file fails this check.
+      source('hard', `printf %s '${MATH}' | cmp - math.js`),
       source('tiered', 'true'),
     ]),
   });
@@ -91,7 +93,8 @@ async function configure() {
 /** Three issues land: by the Forge, after an escalation, and after a review sent it back. Two wait. */
 async function work() {
   const strict = script({
-    review: ({ run }) => (run.comments.length === 0 ? { verdict: 'request_changes' } : {}),
+    review: ({ run }) =>
+      run.diff!.match(/A note/g)!.length === 1 ? { verdict: 'request_changes' } : {},
   });
   const land = async (title: string, body: string, draft: object) => {
     const id = await api.create(title, body, draft);
@@ -130,6 +133,7 @@ beforeAll(async () => {
   await eventually(async () => {
     expect(await prometheus.values('count(cadre_ready == 1)')).toEqual([services.length]);
     expect(await prometheus.values('cadre_issues_filed_total')).toEqual([0, 0]);
+    expect(await prometheus.values('sum(cadre_spent_dollars_total)')).toEqual([0]);
   });
   await work();
 }, 600_000);
@@ -175,11 +179,12 @@ test('the figures are exact with two projectors, and after a rebuild and a new o
     'health: Services ready': 10,
     'health: Parked commits': 0,
   };
-  const areRight = () =>
-    eventually(async () => {
-      for (const [panel, value] of Object.entries(expected))
-        expect(await shown(panel), panel).toEqual([expect.closeTo(value, 6)]);
-    });
+  const areRight = async () => {
+    for (const [panel, value] of Object.entries(expected))
+      await expect
+        .poll(() => shown(panel), { ...PATIENTLY, message: panel })
+        .toEqual([expect.closeTo(value, 6)]);
+  };
   await areRight();
 
   const old = named('projector');
@@ -200,7 +205,9 @@ test('every metric that an alert names has samples, and no alert fires', async (
   expect(selectors.length).toBeGreaterThan(rules.length);
   // No call has failed through a fault of Cadre's.
   for (const selector of new Set(selectors.map((each) => each.replace(/code=~".*?",?/, ''))))
-    expect(await prometheus.values(selector), selector).not.toEqual([]);
+    await expect
+      .poll(() => prometheus.values(selector), { ...PATIENTLY, message: selector })
+      .not.toEqual([]);
   expect(rules.filter(({ health, state }) => health !== 'ok' || state === 'firing')).toEqual([]);
 });
 

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
 import { ALERTS } from './alerts.js';
 import { DASHBOARDS } from './dashboards/index.js';
+import { promtool } from './promtool.test-support.js';
 
 const CHART = resolve(import.meta.dirname, '../../helm/cadre');
 const JOB = 'tools/acme-cadre';
@@ -26,7 +27,9 @@ test("Grafana's sidecar finds the dashboards as they were generated", () => {
     .filter(({ metadata }) => metadata.labels.grafana_dashboard === '1')
     .flatMap(({ data }) => Object.entries<string>(data));
   expect(files.map(([name, json]) => [name, JSON.stringify(JSON.parse(json))]).sort()).toEqual(
-    Object.entries(DASHBOARDS).map(([name, each]) => [`cadre-${name}.json`, JSON.stringify(each)]).sort(),
+    Object.entries(DASHBOARDS)
+      .map(([name, each]) => [`cadre-${name}.json`, JSON.stringify(each)])
+      .sort(),
   );
 });
 
@@ -39,7 +42,7 @@ test("the alerts look at this release's metrics alone, and promtool passes them"
     expect(new Set(expr.match(/\{[^,}]*/g))).toEqual(new Set([`{job="${JOB}"`]));
     expect(labels).toMatchObject({ job: JOB, namespace: 'tools' });
   }
-  await execa({ input: stringify(spec) })`promtool check rules /dev/stdin`;
+  expect(await promtool(['check', 'rules', 'spec'], { spec })).toBe('');
 });
 
 test("each service is scraped once, by its port's protocol, under that job", () => {

@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-deprecated -- Grafana 12 provisions this format from files */
 import {
   DashboardBuilder,
   DashboardCursorSync,
@@ -55,7 +56,12 @@ export function dashboard({
         .values('5m,15m,1h,6h,1d,7d')
         .current({ text: window, value: window }),
     )
-    .link(new DashboardLinkBuilder('Cadre').type(DashboardLinkType.Dashboards).tags([TAG]));
+    .link(
+      new DashboardLinkBuilder('Cadre')
+        .type(DashboardLinkType.Dashboards)
+        .tags([TAG])
+        .includeVars(true),
+    );
   const panels = lines.flatMap((line) => line.map((panel) => panel.span(COLUMNS / line.length)));
   panels.forEach((panel, at) => builder.withPanel(panel.id(at + 1)));
   return builder.build();

@@ -10,7 +10,7 @@ import { DEFAULT_JOB } from './promql.js';
 export type Series = Record<string, string>;
 
 /** What `promtool test rules` objects to, when the query should give these values at that minute. */
-export async function objections(
+export function objections(
   given: Series,
   { query, minute }: { query: string; minute: number },
   expected: Record<string, number>,
@@ -28,12 +28,18 @@ export async function objections(
       },
     ],
   };
+  const files = { rules: RULE_FILE, test: { rule_files: ['rules'], tests: [test] } };
+  return promtool(['test', 'rules', 'test'], files);
+}
+
+/** Runs promtool among these YAML files, and gives its complaint if it has one. */
+export async function promtool(args: string[], files: Record<string, unknown>): Promise<string> {
   const cwd = await mkdtemp(join(tmpdir(), 'cadre-promtool-'));
   try {
-    await writeFile(join(cwd, 'rules'), stringify(RULE_FILE));
-    await writeFile(join(cwd, 'test'), stringify({ rule_files: ['rules'], tests: [test] }));
-    const result = await execa({ cwd, all: true, reject: false })`promtool test rules test`;
-    return result.failed ? result.all || String(result.message) : '';
+    for (const [name, content] of Object.entries(files))
+      await writeFile(join(cwd, name), stringify(content));
+    const { failed, message } = await execa('promtool', args, { cwd, reject: false });
+    return failed ? String(message) : '';
   } finally {
     await rm(cwd, { recursive: true });
   }

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { nameOf, Reason, RunKind, RunOutcome, Status } from '@cadre/contracts';
-import { issueAggregate, planAggregate } from '@cadre/domain';
+import { issueAggregate, planAggregate, workspaceAggregate } from '@cadre/domain';
 import {
   MemoryStore,
   recordFacts,
@@ -174,6 +174,18 @@ test('rework is counted by its cause', async () => {
     'rework landing': 1,
     'rework retry': 1,
     'rework revert': 1,
+  });
+});
+
+test("a runtime's totals begin at zero when it is configured", async () => {
+  const store = new MemoryStore();
+  await recordFacts(store.writer(), workspaceAggregate, { id: 'w' }, [
+    { case: 'workspaceConfigured', value: { config: { runtimes: [{ name: 'hosted' }] } } },
+  ]);
+  expect(await totals(await open('SQLite'), store)).toMatchObject({
+    'tokens plan hosted': 0,
+    'microdollars execute hosted': 0,
+    'unpriced review hosted': 0,
   });
 });
 

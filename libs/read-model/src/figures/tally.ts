@@ -1,4 +1,13 @@
-import { nameOf, RunKind, RunOutcome, Status, type Commit } from '@cadre/contracts';
+import {
+  nameOf,
+  namesOf,
+  RunKind,
+  RunOutcome,
+  Status,
+  type Commit,
+  type Plain,
+  type Usage,
+} from '@cadre/contracts';
 import { CADRE, isFinished, isTerminal, isUser, usageOf, type RunHistory } from '@cadre/domain';
 import { aggregateKey } from '../rows.js';
 import type { StayRow, TallyRow } from './entities.js';
@@ -63,21 +72,27 @@ export class Tally {
 
   countRuns(commit: Commit, { runs }: RunHistory): void {
     for (const { kind: fact } of commit.events) {
-      if (fact.case !== 'runClaimed' && fact.case !== 'runEnded') continue;
-      const run = runs.findLast(({ id }) => id === fact.value.id);
+      const run = fact.case === 'runEnded' && runs.findLast(({ id }) => id === fact.value.id);
       if (!run) continue;
-      const labels = `${nameOf(RunKind, run.kind)} ${encodeURIComponent(run.runtime)}`;
-      // A claim adds zeros, so that Prometheus sees a runtime's first run as growth.
-      const {
-        tokens = 0,
-        costUsd = 0,
-        unpricedRuns,
-      } = usageOf(fact.case === 'runEnded' ? [run] : []);
-      this.add(`tokens ${labels}`, tokens);
-      this.add(`microdollars ${labels}`, microdollars(costUsd));
-      this.add(`unpriced ${labels}`, unpricedRuns);
-      if (fact.case === 'runEnded') this.add(`runs ${labels} ${nameOf(RunOutcome, run.outcome)}`);
+      const labels = runLabels(nameOf(RunKind, run.kind), run.runtime);
+      this.spend(labels, usageOf([run]));
+      this.add(`runs ${labels} ${nameOf(RunOutcome, run.outcome)}`);
     }
+  }
+
+  /** A runtime's totals begin at zero, so that Prometheus sees its first run as growth. */
+  countConfig(commit: Commit): void {
+    for (const { kind: fact } of commit.events) {
+      if (fact.case !== 'workspaceConfigured') continue;
+      for (const { name } of fact.value.config?.runtimes ?? [])
+        for (const kind of namesOf(RunKind)) this.spend(runLabels(kind, name), usageOf([]));
+    }
+  }
+
+  private spend(labels: string, { tokens = 0, costUsd = 0, unpricedRuns }: Plain<Usage>): void {
+    this.add(`tokens ${labels}`, tokens);
+    this.add(`microdollars ${labels}`, microdollars(costUsd));
+    this.add(`unpriced ${labels}`, unpricedRuns);
   }
 
   private countMove(issue: TimedIssue): void {
@@ -109,6 +124,10 @@ export class Tally {
   private add(series: Series, amount = 1): void {
     this.sums.set(series, (this.sums.get(series) ?? 0) + amount);
   }
+}
+
+function runLabels(kind: string, runtime: string): string {
+  return `${kind} ${encodeURIComponent(runtime)}`;
 }
 
 function causeOfReturn(by: string): 'member' | 'person' | 'landing' {

@@ -1,5 +1,6 @@
 import { Migration } from '@mikro-orm/migrations';
 
+/** The totals cover the whole log, because the migration before this one empties the read model. */
 export class AddFigures extends Migration {
   override up(): void {
     this.addSql(`
@@ -19,7 +20,5 @@ export class AddFigures extends Migration {
       );
       create index "stay_generation_series_since_index" on "stay" ("generation", "series", "since");
     `);
-    // The totals must cover the whole log, so the projector reads it again.
-    this.addSql('truncate "checkpoint", "issue", "message", "duty", "run"');
   }
 }
