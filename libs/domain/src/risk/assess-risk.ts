@@ -1,8 +1,7 @@
 import { RiskLevel, type Config, type Plain, type Risk } from '@cadre/contracts';
 import { expandBraces } from '../paths/braces.js';
-import { pathMatcher } from '../paths/index.js';
-import { phraseFinder } from '../words.js';
-import { DELICATE, SENSITIVE, type Subject } from './subjects.js';
+import { searchable, type Searchable } from '../words.js';
+import { DELICATE, markedAsSensitive, SENSITIVE, type Subject } from './subjects.js';
 
 const MAX_FILES_AT_LOW_RISK = 8;
 
@@ -18,16 +17,14 @@ export function assessRisk(
   input: RiskInput,
   config: Pick<Plain<Config>, 'sensitivePaths' | 'sensitiveWords'>,
 ): Plain<Risk> {
-  const configured: Subject = {
-    name: 'marked as sensitive',
-    words: config.sensitiveWords,
-    pathWords: config.sensitiveWords,
-    globs: config.sensitivePaths,
-  };
+  const configured = markedAsSensitive(config.sensitiveWords, config.sensitivePaths);
   // A glob is judged by what it spells out: `src/**` names nothing sensitive, `src/auth/**` does.
-  const paths = input.paths.flatMap((path) => [...new Set([path, ...(expandBraces(path) ?? [])])]);
+  const paths = input.paths
+    .flatMap((path) => [...new Set([path, ...(expandBraces(path) ?? [])])])
+    .map((path) => ({ path, ...searchable(path) }));
+  const texts = [input.title, input.body, ...input.labels].map(searchable);
   const reasonsFor = (subjects: readonly Subject[]): string[] =>
-    subjects.flatMap((subject) => reasonOf(subject, { ...input, paths }) ?? []);
+    subjects.flatMap((subject) => reasonOf(subject, paths, texts) ?? []);
 
   const high = reasonsFor([configured, ...SENSITIVE]);
   if (high.length > 0) return { level: RiskLevel.HIGH, reasons: high };
@@ -42,13 +39,14 @@ export function assessRisk(
   return { level: RiskLevel.LOW, reasons: ['no sensitive path or subject'] };
 }
 
-function reasonOf(subject: Subject, input: RiskInput): string | undefined {
-  const matches = pathMatcher(subject.globs);
-  const findInPath = phraseFinder(subject.pathWords);
-  const path = input.paths.find((each) => matches(each) || findInPath(each).length > 0);
-  if (path !== undefined) return `${subject.name}: touches ${path}`;
+function reasonOf(
+  { name, findInText, findInPath, matches }: Subject,
+  paths: readonly (Searchable & { path: string })[],
+  texts: readonly Searchable[],
+): string | undefined {
+  const touched = paths.find((each) => matches(each.path) || findInPath(each).length > 0);
+  if (touched) return `${name}: touches ${touched.path}`;
 
-  const find = phraseFinder(subject.words);
-  const [word] = [input.title, input.body, ...input.labels].flatMap(find);
-  return word === undefined ? undefined : `${subject.name}: mentions "${word}"`;
+  const [word] = texts.flatMap(findInText);
+  return word === undefined ? undefined : `${name}: mentions "${word}"`;
 }

@@ -1,11 +1,22 @@
-import { listOf } from '../words.js';
+import { pathMatcher } from '../paths/index.js';
+import { listOf, phraseFinder, type PhraseFinder } from '../words.js';
 
 /** Something that raises an issue's risk, and how it shows in the issue's text and paths. */
 export interface Subject {
   readonly name: string;
-  readonly words: readonly string[];
-  readonly pathWords: readonly string[];
-  readonly globs: readonly string[];
+  readonly findInText: PhraseFinder;
+  readonly findInPath: PhraseFinder;
+  readonly matches: (path: string) => boolean;
+}
+
+export function markedAsSensitive(words: readonly string[], globs: readonly string[]): Subject {
+  const find = phraseFinder(words);
+  return {
+    name: 'marked as sensitive',
+    findInText: find,
+    findInPath: find,
+    matches: pathMatcher(globs),
+  };
 }
 
 /** `words` count in text and in paths; `prose` would be too common in a path. */
@@ -13,7 +24,12 @@ function subject(name: string, signs: { words?: string; prose?: string; globs?: 
   const [words = [], prose = [], globs = []] = [signs.words, signs.prose, signs.globs].map(
     (text) => (text === undefined ? [] : listOf(text)),
   );
-  return { name, words: [...words, ...prose], pathWords: words, globs };
+  return {
+    name,
+    findInText: phraseFinder([...words, ...prose]),
+    findInPath: phraseFinder(words),
+    matches: pathMatcher(globs),
+  };
 }
 
 export const SENSITIVE: readonly Subject[] = [

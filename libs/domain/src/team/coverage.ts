@@ -1,5 +1,5 @@
 import type { Member, Plain } from '@cadre/contracts';
-import { listOf, phraseFinder } from '../words.js';
+import { listOf, phraseFinder, searchable } from '../words.js';
 
 export const AREAS = ['frontend', 'mobile', 'backend', 'infra', 'docs'] as const;
 
@@ -9,7 +9,10 @@ export type Coverage = 'lead' | 'review' | Area | 'generalist';
 type Described = Pick<Plain<Member>, 'role' | 'name' | 'title'>;
 type Table<Meaning> = readonly (readonly [Meaning, (text: string) => string[]])[];
 
-const words = (text: string): ((text: string) => string[]) => phraseFinder(listOf(text));
+function words(phrases: string): (text: string) => string[] {
+  const find = phraseFinder(listOf(phrases));
+  return (text) => find(searchable(text));
+}
 
 const QA = words('qa, tester, sdet, quality assurance, test engineer, test automation');
 const REVIEWER = words('reviewer, review, codereviewer');
