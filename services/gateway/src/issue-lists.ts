@@ -46,10 +46,10 @@ export class IssueLists {
   }
 
   async inbox(
-    { workspace, pageSize, pageToken }: GetInboxRequest,
+    { workspace, pageSize, pageToken, reasons }: GetInboxRequest,
     call: Answering,
   ): Reply<Service, 'getInbox'> {
-    const filter = { workspace, needsPerson: true, pageSize: pageSize || LARGEST_PAGE };
+    const filter = { workspace, reasons, needsPerson: true, pageSize: pageSize || LARGEST_PAGE };
     let page = { issues: [] as Issue[], nextPageToken: pageToken };
     // What waits for other people is left out, and may be a whole page.
     do {
