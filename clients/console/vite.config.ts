@@ -29,6 +29,4 @@ export default defineConfig({
       },
     },
   },
-  // For `vite clients/console`, beside a running `cadre up`.
-  server: { proxy: { '/cadre.v1.': 'http://127.0.0.1:7420' } },
 });

@@ -70,6 +70,8 @@ test('a lost connection is shown, loses no typing, and what was missed arrives a
     { through: cable.url },
   );
   await page.getByRole('textbox').fill('Typed before');
+  await page.getByRole('link', { name: 'Overview' }).click();
+  await page.getByRole('link', { name: 'Comments' }).click();
   await page.getByText('Live', { exact: true }).waitFor();
 
   cable.unplug();

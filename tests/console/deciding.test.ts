@@ -1,4 +1,4 @@
-import { AccessRole, Status } from '@cadre/contracts';
+import { AccessRole, Priority, Status } from '@cadre/contracts';
 import { expect, test } from 'vitest';
 import type { TeamScript } from '../support/scripted-team.js';
 import { PATIENTLY } from '../support/workspace.js';
@@ -159,6 +159,7 @@ test('a question is answered with a completed mention, and a viewer is offered n
   const page = await stack.visit(api, 'board');
   await button(page, 'New issue').click();
   await page.getByLabel('Title', { exact: true }).fill('Paint it');
+  await page.getByLabel('Priority').selectOption('High');
   await confirm(page, 'File it');
   await button(page, 'Answer').click();
   const answer = page.getByLabel('Your answer');
@@ -169,7 +170,10 @@ test('a question is answered with a completed mention, and a viewer is offered n
   expect(await answer.inputValue()).toBe('Ask @frontend ');
   await confirm(page, 'Answer');
   const id = page.url().split('/').at(-1)!;
-  expect((await api.atGate(id)).change?.author).toBe('frontend');
+  expect(await api.atGate(id)).toMatchObject({
+    change: { author: 'frontend' },
+    priority: Priority.HIGH,
+  });
 
   const other = await stack.visit(
     await api.as('owner', AccessRole.VIEWER),

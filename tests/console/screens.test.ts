@@ -68,6 +68,9 @@ test('a long diff and a long column draw only what is in view, and can be read t
   await scrollTo('Issue', 'row(20000);');
   expect(await page.locator('.diff-line').count()).toBeLessThan(200);
 
+  await goTo(page, 'Inbox');
+  await page.getByRole('link', { name: '111 in the backlog' }).waitFor();
+  await page.getByRole('link', { name: 'Inbox 1', exact: true }).waitFor();
   await goTo(page, 'Board');
   await page.getByRole('heading', { name: 'Backlog 111' }).waitFor();
   await scrollTo('Backlog', 'The oldest idea');
@@ -87,7 +90,7 @@ test('every screen shows its state and is accessible, in the light and on a phon
   onTestFinished(receiver.stop);
   receiver.answers.set('/hook', (response) => response.writeHead(500).end());
   const sink = { url: `${receiver.url}/hook`, secret_env: 'HOOK_SECRET', max_attempts: 1 };
-  const { api, workspace } = await stack.team(
+  const { api, repos, workspace } = await stack.team(
     {
       'ceo.plan': () => ({
         plan: { issues: [{ key: 'a', title: 'Name the port', source: 'api' }] },
@@ -105,12 +108,12 @@ test('every screen shows its state and is accessible, in the light and on a phon
   await api.create('Name the host', '', { source: 'web' });
   await api.atGate(children[0]);
   const screens = {
-    inbox: 'Name the port',
+    inbox: 'Approvals',
     [`issues/${children[0]}`]: 'export',
     [`chats/${chat}`]: '0 of 1 done',
     board: 'Waits for a report from deployer',
     team: 'Release engineer',
-    'team/sources': 'Support',
+    'team/sources': repos.web.path,
     'team/sessions': 'Which host?',
     'team/diary': 'No entry on this day',
     audit: 'Needs approval: owner',

@@ -26,10 +26,9 @@ export const WorkspaceName = createContext('');
 /** The first part of a query's key says what makes it stale: any commit, a config, or nothing. */
 export type Freshness = 'commits' | 'config' | 'fixed';
 
-type Options<Data> = Pick<
-  UseQueryOptions<Data>,
-  'enabled' | 'placeholderData' | 'refetchInterval' | 'refetchIntervalInBackground'
-> & { follows?: Freshness };
+type Options<Data> = Pick<UseQueryOptions<Data>, 'enabled' | 'placeholderData'> & {
+  follows?: Freshness;
+};
 
 export function newQueryClient(): QueryClient {
   return new QueryClient({

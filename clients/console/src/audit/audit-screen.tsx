@@ -3,7 +3,7 @@ import type { LogEntry } from '@cadre/contracts';
 import { ChevronLeft, ChevronRight, X } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
 import { Link } from 'wouter';
-import { useParameter, useSettled } from '../ui/address.js';
+import { useParameter } from '../ui/address.js';
 import { Button } from '../ui/button.js';
 import { facts, numberText } from '../ui/format.js';
 import { Loaded } from '../ui/notice.js';
@@ -13,6 +13,8 @@ import { CommitEntry } from './commit-entry.js';
 import { PastBoard, PastIssue } from './past.js';
 import { positionOf, type Timeline, useTimeline } from './timeline.js';
 import { useVerification } from './verification.js';
+
+const REST_MS = 80;
 
 export default function AuditScreen(): ReactNode {
   const [id] = useParameter('issue');
@@ -41,14 +43,16 @@ function TimeTravel({ id }: { id: string }): ReactNode {
   // While the slider moves, only its label does. The address and the past follow once it rests.
   const [dragged, setDragged] = useState<{ to: number | undefined }>();
   const chosen = /^\d{1,15}$/.test(linked) ? Number(linked) : undefined;
-  const rested = useSettled(dragged, 80);
+
   const settle = useEffectEvent((to: number | undefined) => {
     link(to?.toString() ?? '');
     setDragged(undefined);
   });
   useEffect(() => {
-    if (rested) settle(rested.to);
-  }, [rested]);
+    if (!dragged) return undefined;
+    const timer = setTimeout(() => settle(dragged.to), REST_MS);
+    return () => clearTimeout(timer);
+  }, [dragged]);
 
   return (
     <Loaded query={useTimeline(id, chosen)}>

@@ -46,14 +46,20 @@ export default function PlanCard({ id }: { id: string }): ReactNode {
 }
 
 function Progress({ plan: { id, issues: drafts, children } }: { plan: Plan }): ReactNode {
-  // A plan of one issue is not its parent.
-  const filter = drafts.length === 1 ? { text: children[0] } : { parent: id };
-  const filed = useCall(
-    IssueService.method.listIssues,
-    { ...filter, light: true, pageSize: 1000 },
+  const list = IssueService.method.listIssues;
+  const under = useCall(
+    list,
+    { parent: id, light: true, pageSize: 1000 },
     { enabled: children.length > 0 },
-  ).data?.issues;
-  const issues = new Map(filed?.map((issue) => [issue.id, issue]));
+  );
+  // A plan of one issue is not its parent.
+  const lone = useCall(
+    list,
+    { text: children[0], light: true },
+    { enabled: drafts.length === 1 && children.length > 0 },
+  );
+  const filed = [under, lone].flatMap(({ data }) => data?.issues ?? []);
+  const issues = new Map(filed.map((issue) => [issue.id, issue]));
   const idOf = (key: string): string =>
     children[drafts.findIndex((draft) => draft.key === key)] ?? key;
 

@@ -8,9 +8,11 @@ import { numberText } from '../ui/format.js';
 import { Loaded, Notice } from '../ui/notice.js';
 import { type ListHandle, VirtualList } from '../ui/virtual-list.js';
 import { DiffRow } from './diff-row.js';
-import { rowsOf } from './diff-rows.js';
+import { type Row, rowsOf } from './diff-rows.js';
 import { useHighlighter } from './highlighter.js';
 import { isTooLongToShow, MOST_SHOWN_LINES } from './line-counts.js';
+
+const A_SCREENFUL = 50;
 
 export function ChangeDiff({ change, name }: { change: Change; name: string }): ReactNode {
   const isTooLong = isTooLongToShow(change);
@@ -35,8 +37,17 @@ function Diff({ text, save }: { text: string; save: ReactNode }): ReactNode {
     [all, folded],
   );
   const files = useMemo(
-    () => rows.flatMap((row, at) => (row.kind === 'file' ? { row, at } : [])),
-    [rows],
+    () =>
+      all.flatMap((row) =>
+        row.kind === 'file' ? (
+          <option key={row.file} value={row.file}>
+            {row.path}
+          </option>
+        ) : (
+          []
+        ),
+      ),
+    [all],
   );
   const list = useRef<ListHandle>(null);
   const highlight = useHighlighter();
@@ -46,27 +57,33 @@ function Diff({ text, save }: { text: string; save: ReactNode }): ReactNode {
     setFolded(next);
   };
 
+  const goTo = (file: number): void =>
+    list.current?.show(
+      rows.findIndex((row) => row.file === file),
+      'start',
+    );
+  const tools = (top: Row | undefined): ReactNode => (
+    <div className="row diff-tools">
+      <select
+        className="input mono"
+        aria-label="File"
+        value={top?.file}
+        onChange={({ target }) => goTo(Number(target.value))}
+      >
+        {files}
+      </select>
+      {save}
+    </div>
+  );
+
   return (
     <div className="diff">
-      {files.length > 3 && (
-        <div className="row diff-tools">
-          <select
-            className="input"
-            aria-label="Go to a file"
-            value=""
-            onChange={({ target }) => list.current?.show(Number(target.value), 'start')}
-          >
-            <option value="">Go to a file…</option>
-            {files.map(({ row, at }) => (
-              <option key={row.file} value={at}>
-                {row.path}
-              </option>
-            ))}
-          </select>
-          {save}
-        </div>
-      )}
-      <VirtualList ref={list} items={rows} rowHeight={20}>
+      <VirtualList
+        ref={list}
+        items={rows}
+        rowHeight={20}
+        heading={all.length > A_SCREENFUL ? tools : undefined}
+      >
         {(row, index) => (
           <div className="diff-row" data-last={(rows[index + 1]?.kind ?? 'file') === 'file'}>
             <DiffRow

@@ -1,7 +1,8 @@
-import { type ChatMessage, RiskLevel } from '@cadre/contracts';
+import { type ChatMessage, IssueService, RiskLevel, Status } from '@cadre/contracts';
 import { AtSign, CheckCheck, MousePointerClick } from 'lucide-react';
 import { type ReactNode, useMemo, useRef } from 'react';
 import { Link, Redirect, useLocation } from 'wouter';
+import { useCall } from '../api/calls.js';
 import { LineCounts } from '../diff/line-counts.js';
 import { IssueScreen } from '../issue/issue-screen.js';
 import { standingTone } from '../issue/status.js';
@@ -48,6 +49,7 @@ export function InboxScreen({ id }: { id: string | undefined }): ReactNode {
       <title>{`${items.length > 0 ? `(${items.length}) ` : ''}Inbox · Cadre`}</title>
       <h1>Inbox</h1>
       {items.length > 0 && <span className="muted">{numberText(items.length)}</span>}
+      <BacklogLink />
     </div>
   );
   if (!id && items.length + mentions.length === 0)
@@ -65,9 +67,7 @@ export function InboxScreen({ id }: { id: string | undefined }): ReactNode {
           <VirtualList ref={list} items={items} rowHeight={76} keyOf={({ issue }) => issue.id}>
             {(item) => <Entry item={item} isOpen={item.issue.id === id} />}
           </VirtualList>
-          {inbox.data?.nextPageToken && (
-            <p className="group-title">More wait behind these, and appear as you settle them.</p>
-          )}
+
           {mentions.length > 0 && <h2 className="group-title">Mentions</h2>}
           {mentions.toReversed().map((mention) => (
             <Mention key={mention.id} mention={mention} />
@@ -84,6 +84,20 @@ export function InboxScreen({ id }: { id: string | undefined }): ReactNode {
         )}
       </div>
     </div>
+  );
+}
+
+function BacklogLink(): ReactNode {
+  const { data } = useCall(IssueService.method.countIssues, {
+    statuses: [Status.BACKLOG],
+    epics: false,
+  });
+  const total = data?.counts[0]?.count;
+  if (!total) return null;
+  return (
+    <Link className="end small link" href="/board">
+      {numberText(total)} in the backlog
+    </Link>
   );
 }
 

@@ -1,12 +1,33 @@
-import { type GetInboxResponse, type Issue, IssueService, Reason, Status } from '@cadre/contracts';
+import { type ChatMessage, type Issue, IssueService, Reason, Status } from '@cadre/contracts';
 import { waitsFor } from '@cadre/domain';
-import type { UseQueryResult } from '@tanstack/react-query';
-import { useCall } from '../api/calls.js';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { use } from 'react';
+import { call, keyOf, WorkspaceName } from '../api/calls.js';
 
-/** It is polled too, so that a hidden tab's title shows what waits. */
-export function useInbox(): UseQueryResult<GetInboxResponse> {
-  const polling = { refetchInterval: 60_000, refetchIntervalInBackground: true };
-  return useCall(IssueService.method.getInbox, {}, polling);
+/** A backlog or a pause can hold thousands of issues, which would bury every decision. */
+const LEFT_OUT = [Reason.UNSPECIFIED, Reason.BACKLOG, Reason.PAUSED];
+const REASONS = Object.values(Reason).filter(
+  (reason) => typeof reason === 'number' && !LEFT_OUT.includes(reason),
+);
+
+export function useInbox(): UseQueryResult<{ issues: Issue[]; mentions: ChatMessage[] }> {
+  const request = { workspace: use(WorkspaceName), reasons: REASONS };
+  return useQuery({
+    queryKey: keyOf('commits', 'GetInbox', request),
+    queryFn: async ({ signal }) => {
+      let page = await call(IssueService.method.getInbox, request, signal);
+      const { issues, mentions } = page;
+      while (page.nextPageToken) {
+        const pageToken = page.nextPageToken;
+        page = await call(IssueService.method.getInbox, { ...request, pageToken }, signal);
+        issues.push(...page.issues);
+      }
+      return { issues, mentions };
+    },
+    // A hidden tab follows no events, and its title still shows what waits.
+    refetchInterval: 60_000,
+    refetchIntervalInBackground: true,
+  });
 }
 
 interface Group {
@@ -27,8 +48,7 @@ const GROUPS: Group[] = [
   { title: 'Blocked', verb: 'Unblock', holds: ({ status }) => status === Status.BLOCKED },
   { title: 'Pull requests', verb: 'Merge', holds: waitingFor(Reason.PULL_REQUEST) },
   { title: 'No owner', verb: 'Hire', holds: waitingFor(Reason.NO_OWNER) },
-  { title: 'Backlog', verb: 'Start', holds: waitingFor(Reason.BACKLOG) },
-  { title: 'Paused', verb: 'Resume', holds: () => true },
+  { title: 'Other', verb: 'Look', holds: () => true },
 ];
 
 export interface InboxItem {

@@ -1,4 +1,4 @@
-import { type IssueDraft, Priority, Tier } from '@cadre/contracts';
+import { type IssueDraft, nameOf, Priority, Tier, valueOf } from '@cadre/contracts';
 import { isOrchestrator, LIMITS } from '@cadre/domain';
 import type { ReactNode } from 'react';
 import { useViewer } from '../shell/viewer.js';
@@ -51,19 +51,21 @@ export function DraftFields({ draft, blockers = [] }: Props): ReactNode {
           <select
             className="input"
             name="priority"
-            defaultValue={draft.priority || Priority.NORMAL}
+            defaultValue={labelOf(Priority, draft.priority || Priority.NORMAL)}
           >
             {[Priority.LOW, Priority.NORMAL, Priority.HIGH].map((priority) => (
-              <option key={priority} value={priority}>
-                {labelOf(Priority, priority)}
-              </option>
+              <option key={priority}>{labelOf(Priority, priority)}</option>
             ))}
           </select>
         </Field>
         <Field label="Tier">
-          <select className="input" name="tier" defaultValue={draft.tier || Tier.ECONOMY}>
-            <option value={Tier.ECONOMY}>Economy: the Forge may try first</option>
-            <option value={Tier.PREMIUM}>Premium</option>
+          <select
+            className="input"
+            name="tier"
+            defaultValue={nameOf(Tier, draft.tier || Tier.ECONOMY)}
+          >
+            <option value="economy">Economy: the Forge may try first</option>
+            <option value="premium">Premium</option>
           </select>
         </Field>
         <Field label="Write paths, one a line">
@@ -109,8 +111,8 @@ export function draftFrom(form: FormData, draft: IssueDraft): IssueDraft {
     body: textOf(form, 'body'),
     source: textOf(form, 'source'),
     assignee: textOf(form, 'assignee'),
-    priority: Number(form.get('priority')),
-    tier: Number(form.get('tier')),
+    priority: valueOf(Priority, textOf(form, 'priority')) ?? Priority.NORMAL,
+    tier: valueOf(Tier, textOf(form, 'tier')) ?? Tier.ECONOMY,
     writePaths: textOf(form, 'paths')
       .split(/\s*\n\s*/)
       .filter(Boolean),

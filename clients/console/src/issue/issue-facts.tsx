@@ -6,7 +6,7 @@ import {
   PullRequestState,
   RiskLevel,
 } from '@cadre/contracts';
-import { asUser, hasApproved, isFinished } from '@cadre/domain';
+import { asUser, hasApproved, isFinished, isPlanId } from '@cadre/domain';
 import { Check, UserMinus } from 'lucide-react';
 import prettyMs from 'pretty-ms';
 import { type ReactNode, useState } from 'react';
@@ -72,6 +72,7 @@ export function IssueFacts({ issue, isPast }: Props): ReactNode {
     ),
     'May write': writePaths.length > 0 && <code>{writePaths.join(', ')}</code>,
     'Part of': issue.parent && issueLinks([issue.parent]),
+    'Filed under it': !isPlanId(id) && issue.children.length > 0 && issueLinks(issue.children),
     'Depends on': issue.blockedBy.length > 0 && issueLinks(issue.blockedBy),
     Reverts: reverts && issueLinks([reverts]),
     'Filed by': reporter && <Actor actor={reporter} />,
@@ -91,7 +92,7 @@ export function IssueFacts({ issue, isPast }: Props): ReactNode {
   return (
     <dl className="issue-facts">
       {Object.entries(rows)
-        .filter(([, value]) => value)
+        .filter(([, value]) => Boolean(value))
         .map(([name, value]) => (
           <div key={name}>
             <dt className="small muted">{name}</dt>

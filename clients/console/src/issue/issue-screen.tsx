@@ -2,7 +2,7 @@ import './issue.css';
 import { type Issue, IssueService } from '@cadre/contracts';
 import { isPlanId } from '@cadre/domain';
 import { ChevronRight, RefreshCw } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { Activity, type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { useBlob, useCall } from '../api/calls.js';
 import { isTooLongToShow } from '../diff/line-counts.js';
@@ -34,7 +34,7 @@ export function IssueScreen({ id, inbox }: Props): ReactNode {
 
 function IssuePage({ issue, inbox }: { issue: Issue; inbox: Props['inbox'] }): ReactNode {
   const { id, title, parent, comments, runs } = issue;
-  const [tab] = useParameter('tab');
+  const [asked] = useParameter('tab');
 
   // A change is never swapped under a reader's eyes: they ask for the newer one.
   const [held, hold] = useState(issue.change);
@@ -49,6 +49,7 @@ function IssuePage({ issue, inbox }: { issue: Issue; inbox: Props['inbox'] }): R
     { id: 'comments', href: `${path}?tab=comments`, label: counted('Comments', comments.length) },
     { id: 'runs', href: `${path}?tab=runs`, label: counted('Runs', runs.length, liveRunOf(issue)) },
   ].filter((each) => each.id !== 'comments' || !isPlanId(id));
+  const tab = tabs.find((each) => each.id === asked)?.id ?? '';
 
   return (
     <>
@@ -83,11 +84,12 @@ function IssuePage({ issue, inbox }: { issue: Issue; inbox: Props['inbox'] }): R
             </Notice>
           )}
           <Tabs label="Parts of the issue" current={tab} tabs={tabs} />
-          {tab === 'comments' ? (
+          {/* A half-written comment outlasts a look at the diff. */}
+          <Activity mode={tab === 'comments' ? 'visible' : 'hidden'}>
             <Comments issue={issue} />
-          ) : tab === 'runs' ? (
-            <Runs runs={runs} />
-          ) : (
+          </Activity>
+          {tab === 'runs' && <Runs runs={runs} />}
+          {tab === '' && (
             <Overview
               issue={isOutdated ? { ...issue, change: held, reviews: [], decisions: [] } : issue}
             />

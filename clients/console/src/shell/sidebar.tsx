@@ -65,10 +65,7 @@ export function Sidebar({ connection }: { connection: Connection }): ReactNode {
             <Icon />
             {label}
             {path === '/inbox' && inbox && inbox.issues.length > 0 && (
-              <span className="tally">
-                {numberText(inbox.issues.length)}
-                {inbox.nextPageToken && '+'}
-              </span>
+              <span className="tally">{numberText(inbox.issues.length)}</span>
             )}
           </Link>
         ))}

@@ -14,11 +14,11 @@ export function useParameter(name: string): [string, (value: string) => void] {
 }
 
 /** The value, once it has stopped changing. */
-export function useSettled<Value>(value: Value, ms = 150): Value {
+export function useSettled<Value>(value: Value): Value {
   const [settled, setSettled] = useState(value);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), ms);
+    const timer = setTimeout(() => setSettled(value), 150);
     return () => clearTimeout(timer);
-  }, [value, ms]);
+  }, [value]);
   return settled;
 }

@@ -21,7 +21,7 @@ export function FormDialog(props: Props): ReactNode {
   const { title, verb, look = 'primary', aside, onSubmit, onClose, children } = props;
   const form = useRef<HTMLFormElement>(null);
   const submit = useMutation({
-    mutationFn: async (data: FormData) => void (await onSubmit(data)),
+    mutationFn: (data: FormData) => Promise.resolve(onSubmit(data)),
     onSuccess: onClose,
   });
   const firstControl = (): HTMLElement | null | undefined =>

@@ -57,13 +57,16 @@ interface Props<Item> {
   /** Called while the last rows are in reach. */
   onEnd?: (() => unknown) | undefined;
   ref?: Ref<ListHandle>;
+  /** What stands above the rows, given the first of them that is in view. */
+  heading?: ((top: Item | undefined) => ReactNode) | undefined;
   children: (item: Item, index: number) => ReactNode;
 }
 
 const SPARE_PIXELS = 600;
+const HEADING_PIXELS = 48;
 
 export function VirtualList<Item>(props: Props<Item>): ReactNode {
-  const { items, rowHeight, keyOf, onEnd, ref, children } = props;
+  const { items, rowHeight, keyOf, onEnd, ref, heading, children } = props;
   const scroller = use(ScrollingElement);
   const list = useRef<HTMLDivElement>(null);
   const [offset, setOffset] = useState(0);
@@ -79,6 +82,7 @@ export function VirtualList<Item>(props: Props<Item>): ReactNode {
     return () => observer.disconnect();
   }, [scroller]);
 
+  // eslint-disable-next-line react-hooks/incompatible-library -- the build has no React Compiler
   const virtualizer = useVirtualizer({
     count: items.length,
     getScrollElement: () => scroller,
@@ -86,7 +90,7 @@ export function VirtualList<Item>(props: Props<Item>): ReactNode {
     estimateSize: () => rowHeight,
     overscan: Math.ceil(SPARE_PIXELS / rowHeight),
     scrollMargin: offset,
-    scrollPaddingStart: 48,
+    scrollPaddingStart: HEADING_PIXELS,
     scrollPaddingEnd: 96,
     useFlushSync: false,
   });
@@ -100,23 +104,29 @@ export function VirtualList<Item>(props: Props<Item>): ReactNode {
     if (isAtEnd) onEnd?.();
   }, [isAtEnd, onEnd]);
 
+  const top = virtualizer.getVirtualItemForOffset(
+    (virtualizer.scrollOffset ?? 0) + HEADING_PIXELS + 1,
+  );
   return (
-    <div ref={list} style={{ height: virtualizer.getTotalSize() }}>
-      <div style={{ paddingTop: (rows[0]?.start ?? offset) - offset }}>
-        {rows.map(({ index }) => {
-          const item = items[index] as Item;
-          return (
-            <div
-              key={keyOf?.(item) ?? index}
-              ref={virtualizer.measureElement}
-              data-index={index}
-              className="virtual-row"
-            >
-              {children(item, index)}
-            </div>
-          );
-        })}
+    <>
+      {heading?.(items[top?.index ?? 0])}
+      <div ref={list} style={{ height: virtualizer.getTotalSize() }}>
+        <div style={{ paddingTop: (rows[0]?.start ?? offset) - offset }}>
+          {rows.map(({ index }) => {
+            const item = items[index] as Item;
+            return (
+              <div
+                key={keyOf?.(item) ?? index}
+                ref={virtualizer.measureElement}
+                data-index={index}
+                className="virtual-row"
+              >
+                {children(item, index)}
+              </div>
+            );
+          })}
+        </div>
       </div>
-    </div>
+    </>
   );
 }
