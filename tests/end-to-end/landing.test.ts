@@ -2,8 +2,9 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Verdict } from '@cadre/contracts';
 import { describe, expect, test } from 'vitest';
-import { eventually, runsOf } from '../support/client.js';
+import { eventually, runsOf, standingOf } from '../support/client.js';
 import { isRunning } from '../support/processes.js';
+import { scriptedTeam } from '../support/scripted-team.js';
 import { script, shell, writes } from '../support/scripts.js';
 import { sharedServer, UNREVIEWED } from '../support/shared-server.js';
 
@@ -206,3 +207,28 @@ describe.concurrent('undo', () => {
     expect((await api.issues.listIssues({})).issues).toHaveLength(1);
   });
 });
+
+test.concurrent(
+  'an action that is killed has an unknown outcome, and waits for a person',
+  async () => {
+    const { workspace: host } = prepare();
+    const { api } = await scriptedTeam(
+      { grpc: host.env.CADRE_URL!, token: host.env.CADRE_TOKEN! },
+      {
+        'backend.execute': ({ run }) => ({
+          outcome: 'delegated',
+          delegate: [{ to: 'deployer', brief: run.issue.title }],
+        }),
+        'deployer.brief': ({ run }) => ({ outcome: 'action', action: run.briefs[0]?.text }),
+      },
+      { actions: { killed: { source: 'api', command: 'kill -KILL $$', approvers: [] } } },
+    );
+    await api.create('killed', '', { source: 'api' });
+    const { id } = await eventually(async () => {
+      const action = (await api.issues.listIssues({})).issues.find(({ action }) => action);
+      expect(action?.waiting?.needsPerson).toBe(true);
+      return action!;
+    });
+    expect(standingOf(await api.show(id))).toBe('in_review question');
+  },
+);

@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { Bus, isBusOutage, publishOutput, type Prompt } from '@cadre/bus';
 import type { Fact } from '@cadre/contracts';
 import {
@@ -9,15 +10,19 @@ import {
   issueAggregate,
   messageOf,
   requireSource,
+  secretNames,
   type ActionResult,
   type Issue,
 } from '@cadre/domain';
 import { EventLog, KeyedQueue } from '@cadre/event-log';
 import { Mirrors } from '@cadre/git';
 import { Logger, SANDBOX } from '@cadre/platform';
-import { failureOf, setUp, shell, type Sandbox } from '@cadre/sandbox';
+import { failureOf, setUp, shell, type Sandbox, type StepResult } from '@cadre/sandbox';
 import { Inject, Injectable } from '@nestjs/common';
 import { TurnKeeper } from './turn-keeper.js';
+
+/** How a shell reports that its command was killed, as by the kernel for want of memory. */
+const KILLED_STATUSES = [128 + constants.signals.SIGKILL, 128 + constants.signals.SIGTERM];
 
 /** Runs approved actions on the landed tip, one at a time per action, and never twice. */
 @Injectable()
@@ -98,7 +103,7 @@ export class Actions {
     const mirror = await this.mirrors.open(source);
     const commit = await mirror.tip();
     const onOutput = (text: string): void =>
-      publishOutput(this.bus, issue.workspace, issue.plan || issue.parent, {
+      publishOutput(this.bus, issue.workspace, issue.plan || issue.parent || issue.id, {
         issue: issue.id,
         run: '',
         member: 'integrator',
@@ -109,6 +114,7 @@ export class Actions {
       mode: config.sandbox,
       workspace: `${issue.workspace} actions`,
       checkout: { source, mirror, commit },
+      redacts: secretNames(config),
       signal,
       onOutput,
     });
@@ -137,9 +143,11 @@ export class Actions {
         kind: 'succeeded',
         text: `${name} succeeded.\n${clipStart(result.output.trim(), 4_000)}`.trim(),
       };
-    return {
-      kind: result.ending === 'timed_out' || result.ending === 'killed' ? 'unknown' : 'failed',
-      text: `${name} ${failure}`,
-    };
+    return { kind: wasCutShort(result) ? 'unknown' : 'failed', text: `${name} ${failure}` };
   }
+}
+
+/** A command that something else ended has not said how far it got. */
+function wasCutShort({ ending, exitCode }: StepResult): boolean {
+  return ending === 'exited' ? KILLED_STATUSES.includes(exitCode) : ending !== 'not_started';
 }
