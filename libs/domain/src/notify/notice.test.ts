@@ -5,7 +5,7 @@ import { issueMessages } from '../chat/issue-messages.js';
 import { remindApprovers } from '../gate/gate.js';
 import { anIssue, WANTS_CHANGES, type IssueStory } from '../issue/issue-story.test-support.js';
 import { aRequest, replies } from '../plan/plan-story.test-support.js';
-import { FAILED, valuesOf } from '../scenario.test-support.js';
+import { aSource, FAILED, valuesOf } from '../scenario.test-support.js';
 import { linkTo, postMessage, testNotice, type Message } from './notice.js';
 import { recipientsOf } from './sink.js';
 import { aMailServer, aSink } from './sinks.test-support.js';
@@ -55,12 +55,12 @@ describe('posting a message', () => {
   const issue = anIssue({ approvers: ['dana'] }, { labels: ['Billing'] }).atTheGate();
   const [message] = messagesOf(issue) as [Message];
   const owed = (...notify: Plain<Sink>[]) =>
-    valuesOf(postMessage(message, OCCASION, { notify }), 'deliveryRequested').flatMap(
+    valuesOf(postMessage(message, OCCASION, { notify, sources: [] }), 'deliveryRequested').flatMap(
       ({ sinks }) => sinks,
     );
 
   test('with no sinks records the message alone', () => {
-    const facts = postMessage(message, OCCASION, { notify: [] });
+    const facts = postMessage(message, OCCASION, { notify: [], sources: [] });
     expect(facts).toEqual([{ case: 'messagePosted', value: { ...message, news: undefined } }]);
   });
 
@@ -79,6 +79,18 @@ describe('posting a message', () => {
   ])('to a sink with %j: %s', (fields, passes) => {
     expect(owed(aSink('all'), aSink('some', fields))).toEqual(passes ? ['all', 'some'] : ['all']);
   });
+});
+
+test("a plan's notice goes to no sink whose filter leaves out one of its local_only sources", () => {
+  const { messages } = aRequest({ planApproval: true }).orchestrated(
+    replies('Two parts.', { source: 'api' }, { source: 'web' }),
+  );
+  const notify = [['web'], ['api'], ['web', 'api'], []].map((sources) =>
+    aSink(sources.join('-') || 'all', { sources }),
+  );
+  const sources = [aSource('api', { localOnly: true }), aSource('web')];
+  const facts = postMessage(messages.at(-1)!, OCCASION, { notify, sources });
+  expect(valuesOf(facts, 'deliveryRequested')[0]?.sinks).toEqual(['api', 'web-api', 'all']);
 });
 
 describe('mail', () => {

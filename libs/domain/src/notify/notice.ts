@@ -38,13 +38,13 @@ export function newsAbout(
 export function postMessage(
   { news, ...message }: Message,
   occasion: Occasion,
-  { notify }: Pick<Plain<Config>, 'notify'>,
+  { notify, sources }: Pick<Plain<Config>, 'notify' | 'sources'>,
 ): Fact[] {
   const posted: Fact = { case: 'messagePosted', value: message };
   if (!news) return [posted];
   const { issue, plan, chat, text } = message;
   const notice = { ...occasion, ...news, issue, plan, chat, text: clip(text, NOTICE_CHARACTERS) };
-  const sinks = notify.filter((sink) => takes(sink, notice)).map(({ name }) => name);
+  const sinks = notify.filter((sink) => takes(sink, notice, sources)).map(({ name }) => name);
   return sinks.length > 0
     ? [posted, { case: 'deliveryRequested', value: { notice, sinks } }]
     : [posted];

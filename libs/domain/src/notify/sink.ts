@@ -1,18 +1,27 @@
-import type { Config, EmailSink, Notice, Plain, Sink } from '@cadre/contracts';
+import type { Config, EmailSink, Notice, Plain, Sink, Source } from '@cadre/contracts';
 import { unknownName } from '../config/spelling.js';
 import { Refusal } from '../refusal.js';
 import { distinct } from '../text.js';
 
 type Audience = Pick<Plain<Notice>, 'addressedTo'>;
 
-/** Whether a notice passes a sink's filters, and has somebody to go to there. */
-export function takes(sink: Plain<Sink>, notice: Plain<Notice>): boolean {
+/**
+ * Whether a notice passes a sink's filters, and has somebody to go to there. A plan's notice quotes
+ * all of its sources, so one that the filter leaves out and that is `local_only` holds it back.
+ */
+export function takes(
+  sink: Plain<Sink>,
+  notice: Plain<Notice>,
+  sources: readonly Plain<Source>[],
+): boolean {
   const passes = <Value>(wanted: readonly Value[], found: readonly Value[]): boolean =>
     wanted.length === 0 || wanted.some((value) => found.includes(value));
   const labels = notice.labels.map((label) => label.toLowerCase());
+  const localOnly = sources.filter((each) => each.localOnly && notice.sources.includes(each.name));
   return (
     passes(sink.kinds, [notice.kind]) &&
     passes(sink.sources, notice.sources) &&
+    localOnly.every(({ name }) => passes(sink.sources, [name])) &&
     passes(sink.labels, labels) &&
     passes(sink.addressedTo, notice.addressedTo) &&
     (sink.kind.case !== 'email' || recipientsOf(sink.kind.value, notice).length > 0)
