@@ -6,8 +6,8 @@ import { delimiter, join } from 'node:path';
 import { writeFiles } from '@cadre/testing';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { createAuthority } from '../support/authority.js';
 import { CADRE, PATIENTLY, TestWorkspace } from '../support/workspace.js';
-import { createAuthority } from './authority.js';
 
 test('the five lines of the manual lead from nothing to a watched issue', async () => {
   const lines = /```bash\n([^]+?)\n```/.exec(readFileSync('docs/api.md', 'utf8'))![1]!;
@@ -55,7 +55,7 @@ test('`cadre up` and its own CLI use a certificate that bears a public name', as
   onTestFinished(() => folder.remove());
   folder.configure({ sources: { app: { repo: folder.repository('app').path } } });
   const tls = createAuthority(folder.root).issue('public', 'DNS:cadre.example.com');
-  Object.assign(folder.env, tls);
+  Object.assign(folder.env, tls.variables);
   const server = await folder.up();
   onTestFinished(async () => void (await server.stop()));
 

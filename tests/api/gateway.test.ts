@@ -13,16 +13,16 @@ import { recordFacts, recordIssue } from '@cadre/testing';
 import { ConnectError, createClient } from '@connectrpc/connect';
 import { Agent, fetch } from 'undici';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { createAuthority } from '../support/authority.js';
 import { ADMIN_TOKEN, serve, type Served } from '../support/processes.js';
 import { PATIENTLY, TestWorkspace } from '../support/workspace.js';
-import { createAuthority } from './authority.js';
 import { outcomeOf, transportTo } from './calls.js';
 
 // The gateway alone, with TLS and tight limits. The tests write the log, and stand for the other services.
 const STREAMS = 20;
 const folder = new TestWorkspace();
 const authority = createAuthority(folder.root);
-const tls = authority.issue('first', 'IP:127.0.0.1');
+const tls = authority.issue('first').variables;
 const dispatcher = new Agent({ connect: { ca: authority.pem } });
 let nats: NatsServer;
 let storage: Storage;
@@ -208,7 +208,7 @@ describe('TLS', () => {
 
   test('a renewed pair is used once both of its files are there, and open streams carry on', async () => {
     const open = await watch('renewed');
-    const second = authority.issue('second', 'IP:127.0.0.1');
+    const second = authority.issue('second').variables;
     const names = () => Promise.all(addresses().map(nameAt));
 
     copyFileSync(second.CADRE_TLS_CERT_FILE, tls.CADRE_TLS_CERT_FILE);

@@ -1,10 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { readFileSync, rmSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { createAuthority } from '../support/authority.js';
 import { eventually } from '../support/client.js';
 import { startHttpReceiver, startMailReceiver, type Post } from '../support/receivers.js';
 import { writes } from '../support/scripts.js';
@@ -15,15 +15,8 @@ const SECRETS = [1, 2].map(() => `whsec_${randomBytes(32).toString('base64')}`);
 const PASSWORD = 'a-mail-password';
 const HIDDEN = '/a-secret-path';
 
-function certificate(name: string) {
-  const [key, cert] = ['key', 'cert'].map((part) => join(workspace.root, `${name}.${part}`));
-  const request = 'req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=mail';
-  const files = ['-addext', 'subjectAltName=IP:127.0.0.1', '-keyout', key!, '-out', cert!];
-  execFileSync('openssl', [...request.split(' '), ...files], { stdio: 'ignore' });
-  return { key: readFileSync(key!), cert: readFileSync(cert!) };
-}
-
-const trusted = certificate('trusted');
+const authority = createAuthority(workspace.root);
+const trusted = authority.issue('mail').pair;
 const greylisted = new Set(['slow@example.com']);
 const http = await startHttpReceiver();
 const mail = {
@@ -36,7 +29,9 @@ const mail = {
   }),
   implicit: await startMailReceiver({ ...trusted, secure: true }),
   plain: await startMailReceiver({ disabledCommands: ['STARTTLS'] }),
-  untrusted: await startMailReceiver(certificate('untrusted')),
+  untrusted: await startMailReceiver(
+    createAuthority(workspace.root, 'unknown').issue('other').pair,
+  ),
   mute: await startMailReceiver({ ...trusted, onMailFrom: () => undefined }),
 };
 let server: Server;
@@ -61,7 +56,7 @@ beforeAll(async () => {
     MOVED_URL: `${http.url}${HIDDEN}/moved`,
     MAIL_PASSWORD: PASSWORD,
     OLD_PASSWORD: `${PASSWORD}-of-old`,
-    NODE_EXTRA_CA_CERTS: join(workspace.root, 'trusted.cert'),
+    NODE_EXTRA_CA_CERTS: authority.file,
     no_proxy: '*',
   });
   for (const path of ['/hangs', '/silent']) http.answers.set(path, () => undefined);
@@ -233,12 +228,12 @@ describe.concurrent('sinks', () => {
   test('a sink that asks for a pause gets no notice until it is over', async ({ expect }) => {
     http.answers.set('/busy', (response) => {
       http.answers.delete('/busy');
-      status(429, { 'retry-after': '7' })(response);
+      status(429, { 'retry-after': '3' })(response);
     });
     await Promise.all([shelve('One', 'busy'), shelve('Two', 'busy')]);
     await expect.poll(() => http.at('/busy'), PATIENTLY).toHaveLength(3);
     const [refused, next] = http.at('/busy');
-    expect(next!.time - refused!.time).toBeGreaterThan(6_900);
+    expect(next!.time - refused!.time).toBeGreaterThan(2_900);
   });
 });
 
@@ -251,7 +246,7 @@ test('a test says how each sink answered, and gives no secret away', async () =>
     ...{ hangs: null, hook: null, slack: null, email: null, flaky: null, busy: null },
     ...{ implicit: null, plain: null },
     'no-starttls': expect.stringMatching(/^it answered 5\d\d to STARTTLS/),
-    untrusted: 'the connection failed (DEPTH_ZERO_SELF_SIGNED_CERT)',
+    untrusted: 'the connection failed (UNABLE_TO_VERIFY_LEAF_SIGNATURE)',
     'old-password': 'it answered 535 to the login',
     mute: 'it gave no answer in 1s',
     silent: 'it gave no answer in 1s',

@@ -9,6 +9,7 @@ const OPERATIONS = [
   ...['pulls/list-reviews', 'pulls/list-review-comments'],
   ...['checks/list-for-ref', 'checks/list-annotations'],
   ...['apps/get-repo-installation', 'apps/create-installation-access-token'],
+  ...['actions/list-workflow-runs-for-repo', 'actions/list-jobs-for-workflow-run'],
   'actions/download-job-logs-for-workflow-run',
 ];
 const PROSE = /^(description|summary|title|examples?|externalDocs|tags|x-.*)$/;

@@ -121,18 +121,33 @@ describe('feedback', () => {
     expect(github.calls.map((call) => call.slice(-3))).toEqual(Array(6).fill('304'));
   });
 
-  test('is read in part by a token that may not see checks', async (context) => {
+  test('holds the jobs of GitHub Actions for a fine-grained token, which cannot see check runs', async (context) => {
+    const { github, repo, pulls, open } = await connect(context);
+    const { seen } = await open();
+    for (const conclusion of ['success', 'failure', null])
+      repo.checkRun(seen.head, 'tests', conclusion, { log: '1 is not 2' });
+    github.intercept = (operation, perform) =>
+      operation.startsWith('checks/') ? { status: 403, fields: { message: 'No' } } : perform();
+    await pulls.probe(seen.head);
+    expect(await pulls.feedback(seen)).toMatchObject({
+      checks: [{ id: 'check:2', name: 'tests', output: '1 is not 2' }, { outcome: 'running' }],
+      problem: '',
+    });
+    expect(github.calls.filter((call) => call.endsWith('403'))).toHaveLength(1);
+  });
+
+  test('is read in part by a token that may see neither', async (context) => {
     const { github, repo, pulls, open } = await connect(context);
     const { seen } = await open();
     repo.status(seen.head, 'ci', 'failure');
-    const headers = { 'x-accepted-github-permissions': 'checks=read' };
+    const headers = { 'x-accepted-github-permissions': 'actions=read' };
     github.intercept = (operation, perform) =>
-      operation.startsWith('checks/')
+      /^(checks|actions)\//.test(operation)
         ? { status: 403, fields: { message: 'No' }, headers }
         : perform();
     expect(await pulls.feedback(seen)).toMatchObject({
       checks: [{ name: 'ci' }],
-      problem: expect.stringContaining('give the token in HOST_TOKEN checks=read'),
+      problem: expect.stringContaining('give the token in HOST_TOKEN actions=read'),
     });
   });
 });

@@ -70,12 +70,13 @@ export function operationsOn(
       repo.pulls.push({ number, title, body, branch, base, reviews: [], comments: [] });
       return inFull(repo.pulls.at(-1)!, 201);
     },
-    'pulls/update': ofPull((pull, { title = pull.title, body = pull.body, state }) => {
+    'pulls/update': ofPull((pull, { state, ...input }) => {
       if (state && pull.merge) return invalid('state cannot be changed. It is merged.');
       if (state === 'open' && repo.headOf(pull) !== repo.tipOf(pull.branch))
         return invalid('state cannot be changed. The branch was force-pushed or recreated.');
       if (state) pull.closedAt = state === 'closed' ? repo.headOf(pull) : undefined;
-      return inFull(Object.assign(pull, { title, body }));
+      const { title = pull.title, body = pull.body, base = pull.base } = input;
+      return inFull(Object.assign(pull, { title, body, base }));
     }),
     'pulls/list-reviews': ofPull(({ reviews }) => list(reviews)),
     'pulls/list-review-comments': ofPull(({ comments }) => list(comments)),
@@ -94,6 +95,22 @@ export function operationsOn(
       const { notes } = repo.checkRuns.find(({ id }) => id === check_run_id);
       return list(notes.map((message: string) => ({ path: 'a.txt', start_line: 1, message })));
     },
+    // Each job of GitHub Actions is a workflow run of its own here.
+    'actions/list-workflow-runs-for-repo': ({ head_sha }) => {
+      const runs = repo.checkRuns.filter((run) => run.head_sha === head_sha && run.log);
+      const wrap = (page: Json[]) => ({ total_count: runs.length, workflow_runs: page });
+      return list(
+        runs.map(({ id, conclusion }) => ({ id, conclusion })),
+        wrap,
+      );
+    },
+    'actions/list-jobs-for-workflow-run': ({ run_id }) =>
+      list(
+        repo.checkRuns
+          .filter(({ id }) => id === run_id)
+          .map(without(['notes', 'log', 'output', 'app'])),
+        (jobs) => ({ total_count: jobs.length, jobs }),
+      ),
     'actions/download-job-logs-for-workflow-run': ({ job_id }) => ({
       status: 302,
       headers: { location: `${origin}/logs/${job_id}` },

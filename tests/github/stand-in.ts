@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { jwtVerify } from 'jose';
 import type { TestContext } from 'vitest';
-import { makeCertificates } from './certificates.js';
+import { createAuthority } from '../support/authority.js';
 import { DescribedCall, type Json } from './description.js';
 import { serveGit } from './git-over-http.js';
 import { HostedRepository } from './hosted-repository.js';
@@ -18,6 +18,8 @@ import { operationsOn, type Reply } from './operations.js';
 const appKeys = generateKeyPairSync('rsa', { modulusLength: 2048 });
 
 export const APP_ID = '4711';
+/** For a second integrator, so that its requests can be told apart. */
+export const REPLICA_TOKEN = 'the-token-that-a-replica-has';
 export const CREDENTIALS = {
   HOST_TOKEN: 'the-token-that-may-push',
   HOST_READ_TOKEN: 'the-token-that-may-read',
@@ -30,21 +32,25 @@ export class GitHubStandIn {
   readonly calls: string[] = [];
   readonly tokens = new Map([
     [CREDENTIALS.HOST_TOKEN, 'write'],
+    [REPLICA_TOKEN, 'write'],
     [CREDENTIALS.HOST_READ_TOKEN, 'read'],
   ]);
   /** Stands between an API request and its answer. `perform` gives the request its effect. */
-  intercept?: (operation: string, perform: () => Reply) => Reply | Promise<Reply>;
+  intercept?: (operation: string, perform: () => Reply, token: string) => Reply | Promise<Reply>;
 
   private readonly root = mkdtempSync(join(tmpdir(), 'cadre-github-'));
   readonly repo = new HostedRepository(this.root);
-  private readonly certificates = makeCertificates(join(this.root, 'certificates'));
+  private readonly authority = createAuthority(this.root);
   private readonly faults: unknown[] = [];
-  private readonly server = createServer(this.certificates, (request, response) => {
-    this.handle(request, response).catch((error: unknown) => {
-      if (!request.socket.destroyed) this.faults.push(error);
-      response.writeHead(500).end();
-    });
-  });
+  private readonly server = createServer(
+    this.authority.issue('server').pair,
+    (request, response) => {
+      this.handle(request, response).catch((error: unknown) => {
+        if (!request.socket.destroyed) this.faults.push(error);
+        response.writeHead(500).end();
+      });
+    },
+  );
   private name = '';
 
   /** The test fails if any request or answer departs from GitHub's description. */
@@ -66,7 +72,7 @@ export class GitHubStandIn {
 
   /** Its entry under `hosts` in cadre.yaml. */
   hosts(entry: object = { token_env: 'HOST_TOKEN' }) {
-    return { [this.name]: { ca_file: this.certificates.caFile, poll_interval: '1s', ...entry } };
+    return { [this.name]: { ca_file: this.authority.file, poll_interval: '1s', ...entry } };
   }
 
   private async handle(request: IncomingMessage, response: ServerResponse) {
@@ -83,7 +89,7 @@ export class GitHubStandIn {
     const asApp = await jwtVerify(token, appKeys.publicKey, { issuer: APP_ID }).catch(() => false);
     const perform = () =>
       this.perform(call, asApp ? 'app' : this.tokens.get(token), request.method!);
-    const reply = await (this.intercept?.(call.id, perform) ?? perform());
+    const reply = await (this.intercept?.(call.id, perform, token) ?? perform());
 
     const { fields, link } = paged(reply, call.input, url);
     const body = JSON.stringify(call.answer(reply.status, fields));

@@ -85,10 +85,12 @@ export class Proposal {
     const text = pullRequestText(issue, heads.approved);
     const seen =
       existing?.state === PullRequestState.OPEN
-        ? await pulls.update(existing.number, text)
+        ? await pulls.update(existing, source.branch, text)
         : await pulls.open(branchOf(issue), source.branch, text).catch(asRefused);
     if ('kind' in seen) return seen;
-    await this.watch.decide((current) => proposed(current, seen, heads));
+    // It may have been merged or closed just before the push, and then this change is no part of it.
+    if (seen.state !== PullRequestState.OPEN) await this.watch.settle(seen);
+    else await this.watch.decide((current) => proposed(current, seen, heads));
     return undefined;
   }
 }

@@ -27,9 +27,9 @@ import { TurnKeeper } from './turn-keeper.js';
 /** Opens and follows pull requests. Nothing waits for it, so a host that is down holds up only its own issues. */
 @Injectable()
 export class PullRequestDelivery implements OnModuleDestroy {
-  private readonly stopping = new AbortController();
   private readonly byRepository = new KeyedQueue();
-  private readonly busy = new Set<string>();
+  /** Each has a signal of its own, since every request leaves a listener on it for a while. */
+  private readonly busy = new Map<string, AbortController>();
   /** What was done, or tried, less than a poll interval ago. */
   private readonly resting = new LRUCache<string, true>({ max: 100_000, ttlResolution: 0 });
 
@@ -46,16 +46,19 @@ export class PullRequestDelivery implements OnModuleDestroy {
     const key = `${issue.workspace}.${issue.id}`;
     const proposing = awaitsProposal(issue, workspace);
     const chore = `${key} ${proposing ? 'propose' : issue.pullRequest?.withdrawn ? 'close' : 'look'}`;
-    if (this.busy.has(key) || this.resting.has(chore)) return;
-    this.busy.add(key);
+    if (this.turns.stopped || this.busy.has(key) || this.resting.has(chore)) return;
+    const stopping = new AbortController();
+    this.busy.set(key, stopping);
     const { host } = sourceNamed(workspace, issue.draft.source) ?? {};
     const rest = (): void =>
       void this.resting.set(chore, true, { ttl: host?.pollIntervalMs ?? DEFAULT_POLL_INTERVAL_MS });
-    const work = proposing ? this.proposeInTurn(issue, prompt, rest) : this.look(prompt).then(rest);
+    const work = proposing
+      ? this.proposeInTurn(issue, prompt, rest)
+      : this.look(prompt, stopping.signal).then(rest);
     void work
       .catch((err: unknown) => {
         rest();
-        if (!this.stopping.signal.aborted)
+        if (!this.turns.stopped && !stopping.signal.aborted)
           this.logger[isOutage(err) ? 'warn' : 'error'](
             { err, issue: issue.id },
             'a pull request will be looked at again',
@@ -65,7 +68,7 @@ export class PullRequestDelivery implements OnModuleDestroy {
   }
 
   onModuleDestroy(): void {
-    this.stopping.abort();
+    for (const stopping of this.busy.values()) stopping.abort();
   }
 
   private proposeInTurn({ repository }: Issue, prompt: Prompt, rest: () => void): Promise<void> {
@@ -104,13 +107,13 @@ export class PullRequestDelivery implements OnModuleDestroy {
     }
   }
 
-  private async look(prompt: Prompt): Promise<void> {
+  private async look(prompt: Prompt, signal: AbortSignal): Promise<void> {
     const issue = await this.log.load(issueAggregate, prompt);
     const workspace = await this.log.workspace(prompt.workspace);
     try {
-      await (await this.watch(issue, workspace, prompt, this.stopping.signal)).look();
+      await (await this.watch(issue, workspace, prompt, signal)).look();
     } catch (error) {
-      this.stopping.signal.throwIfAborted();
+      signal.throwIfAborted();
       if (isBusOutage(error)) throw error;
       await this.log.change(issueAggregate, prompt, prompt, (current) =>
         noteProblem(current, messageOf(error)),

@@ -49,7 +49,7 @@ export class PullRequestWatch {
     const known = openPullRequest(this.issue);
     if (!known) return;
     const seen = await this.settle(await this.pulls.read(known.number, branchOf(this.issue)));
-    if (seen.state !== PullRequestState.OPEN) return;
+    if (known.withdrawn || seen.state !== PullRequestState.OPEN) return;
     // For a while after a push, a host can still show the head before it.
     if (seen.head !== known.head && seen.head !== (await (await this.branch()).head())) return;
     const feedback = waitsFor(this.issue, Reason.PULL_REQUEST)
@@ -73,9 +73,12 @@ export class PullRequestWatch {
     return seen;
   }
 
-  private async close({ number }: HostedPullRequest): Promise<HostedPullRequest> {
-    await this.pulls.close(number);
-    return this.pulls.read(number, branchOf(this.issue));
+  /** While the host was asked, another integrator may have closed it and reopened it for a retry. */
+  private async close(shown: HostedPullRequest): Promise<HostedPullRequest> {
+    await this.decide(() => []);
+    if (!openPullRequest(this.issue)?.withdrawn) return shown;
+    await this.pulls.close(shown.number);
+    return this.pulls.read(shown.number, branchOf(this.issue));
   }
 
   /** Dependants start from the tip, so the issue is not done before git can fetch the commit. */

@@ -127,6 +127,15 @@ describe('a merge', () => {
     expect(issue.state.note).toContain('is not part of it');
   });
 
+  test.each([
+    ['second', 'Added it.'],
+    ['first', 'Work on the issue since its last update is not part of it.'],
+  ])('of the %s head, while the second is being proposed, says so', (head, words) => {
+    const fix = looked(opened(), { comments: [COMMENT] }).atTheGate(aChange({ content: 'second' }));
+    const issue = ended(intended(fix.approvedBy('dana'), 'second'), { ...MERGED, head });
+    expect(issue.state.note).toBe(`${URL} was merged by maintainer. ${words}`);
+  });
+
   test('that comes before a cancel can close it still counts', () => {
     expect(ended(opened().cancelled(), MERGED).standing).toBe('done');
   });

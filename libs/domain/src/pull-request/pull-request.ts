@@ -106,7 +106,7 @@ export function endPullRequest(issue: Issue, seen: HostedPullRequest, arrived: b
     `${url} was merged by ${mergedBy || 'an unknown account'}.`,
     altered &&
       `It was altered outside Cadre: the merged head ${head.slice(0, 10)} is not the approved one.`,
-    waitsFor(issue, Reason.PULL_REQUEST)
+    waitsFor(issue, Reason.PULL_REQUEST) || issue.intents.includes(head)
       ? issue.change?.summary
       : 'Work on the issue since its last update is not part of it.',
   ];

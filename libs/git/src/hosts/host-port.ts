@@ -20,7 +20,7 @@ export interface PullRequests {
   read(number: number, branch: string): Promise<HostedPullRequest>;
   /** Gives the one that is open already, if there is one. */
   open(branch: string, base: string, text: PullRequestText): Promise<HostedPullRequest>;
-  update(number: number, text: PullRequestText): Promise<HostedPullRequest>;
+  update(shown: HostedPullRequest, base: string, text: PullRequestText): Promise<HostedPullRequest>;
   close(number: number): Promise<void>;
   /** Undefined when the host will not, as after its branch was deleted. */
   reopen(number: number): Promise<HostedPullRequest | undefined>;

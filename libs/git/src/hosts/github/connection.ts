@@ -22,10 +22,15 @@ export interface Credential {
   renew?(): void;
 }
 
+export interface Repository {
+  readonly owner: string;
+  readonly repo: string;
+}
+
 export const PAGE_SIZE = 100;
 /** Later versions no longer say which commit a merge made. */
 const API_VERSION = '2022-11-28';
-const TIMEOUT_MS = 30_000;
+const SILENCE_MS = 30_000;
 const BETWEEN_WRITES_MS = 1_000;
 const CACHE_CHARACTERS = 32 * 1024 * 1024;
 
@@ -46,7 +51,9 @@ export class Connection {
     authorities: string,
   ) {
     const tls = authorities ? { ca: [...rootCertificates, authorities] } : {};
-    this.dispatcher = new EnvHttpProxyAgent({ connect: tls, requestTls: tls });
+    // Not a signal for each request: on Node 20, AbortSignal.any lets a timeout be collected unfired.
+    const patience = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS };
+    this.dispatcher = new EnvHttpProxyAgent({ connect: tls, requestTls: tls, ...patience });
   }
 
   /** Its requests fail with a `Refusal`, which unlike Octokit's errors holds no header. */
@@ -56,11 +63,7 @@ export class Connection {
       userAgent: 'cadre',
       request: {
         fetch: (url: string, init: RequestInit) =>
-          fetch(url, {
-            ...init,
-            dispatcher: this.dispatcher,
-            signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
-          }),
+          fetch(url, { ...init, dispatcher: this.dispatcher, signal }),
       },
     });
     client.hook.wrap('request', (request, options) => {

@@ -5,9 +5,10 @@ import signAsApp from 'universal-github-app-jwt';
 import type { Login, Need } from '../../remote-url.js';
 import { secretIn, tokenIn } from '../credentials.js';
 import type { Host, PullRequests } from '../host-port.js';
-import { Connection, type Credential } from './connection.js';
-import { FeedbackReader, type Repository } from './feedback-reader.js';
+import { CheckReader } from './check-reader.js';
+import { Connection, type Credential, type Repository } from './connection.js';
 import { GitHubPullRequests } from './pull-requests.js';
+import { ReviewReader } from './review-reader.js';
 
 /** A token that git has just been given must not expire before git has used it. */
 const RENEW_BEFORE_MS = 5 * 60_000;
@@ -15,7 +16,8 @@ const RENEW_BEFORE_MS = 5 * 60_000;
 /** GitHub, or GitHub Enterprise. */
 export class GitHub implements Host {
   private readonly connection: Connection;
-  private readonly feedback = new FeedbackReader();
+  private readonly reviews = new ReviewReader();
+  private readonly checks = new CheckReader();
   /** An app's tokens, by need and repository. Callers share a request for one. */
   private readonly tokens = new LRUCache<string, string, () => Promise<Expiring>>({
     max: 1_000,
@@ -43,7 +45,7 @@ export class GitHub implements Host {
 
   pullRequests(path: string, signal: AbortSignal): PullRequests {
     const client = this.connection.client(this.credential(path, 'write'), signal);
-    return new GitHubPullRequests(client, repositoryAt(path), this.feedback);
+    return new GitHubPullRequests(client, repositoryAt(path), this.reviews, this.checks);
   }
 
   private credential(path: string, need: Need): Credential {

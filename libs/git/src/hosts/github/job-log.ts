@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { Refusal } from '@cadre/domain';
-import type { Client } from './connection.js';
-import type { Repository } from './feedback-reader.js';
+import type { Client, Repository } from './connection.js';
 
 const KEPT_CHARACTERS = 8_000;
 const STEP_FAILED = /##\[error\]Process completed.*\n/;

@@ -7,8 +7,9 @@ import {
 } from '@cadre/domain';
 import type { PullRequests } from '../host-port.js';
 import { unless } from './answers.js';
-import { PAGE_SIZE, type Client } from './connection.js';
-import type { FeedbackReader, Repository } from './feedback-reader.js';
+import { statusesOf, type CheckReader } from './check-reader.js';
+import { PAGE_SIZE, type Client, type Repository } from './connection.js';
+import type { ReviewReader } from './review-reader.js';
 
 const ALL = '/repos/{owner}/{repo}/pulls';
 const ONE = '/repos/{owner}/{repo}/pulls/{pull_number}';
@@ -30,7 +31,8 @@ export class GitHubPullRequests implements PullRequests {
   constructor(
     private readonly client: Client,
     private readonly at: Repository,
-    private readonly reader: FeedbackReader,
+    private readonly reviews: ReviewReader,
+    private readonly checks: CheckReader,
   ) {}
 
   async find(branch: string): Promise<HostedPullRequest | undefined> {
@@ -65,8 +67,12 @@ export class GitHubPullRequests implements PullRequests {
     }
   }
 
-  update(number: number, text: PullRequestText): Promise<HostedPullRequest> {
-    return this.patch(number, text);
+  update(
+    shown: HostedPullRequest,
+    base: string,
+    text: PullRequestText,
+  ): Promise<HostedPullRequest> {
+    return this.patch(shown.number, { ...text, ...(shown.base !== base && { base }) });
   }
 
   async close(number: number): Promise<void> {
@@ -78,20 +84,30 @@ export class GitHubPullRequests implements PullRequests {
     return this.patch(number, { state: 'open' }).catch(unless('wrong_state'));
   }
 
-  feedback(pullRequest: HostedPullRequest): Promise<Feedback> {
-    return this.reader.read(this.client, this.at, pullRequest);
+  async feedback({ number, head }: HostedPullRequest): Promise<Feedback> {
+    const { client, at } = this;
+    let problem = '';
+    // A token that may not read one kind still reads the others.
+    const orNone = (error: unknown): never[] => {
+      if (!(error instanceof Refusal) || error.code !== 'forbidden') throw error;
+      problem ||= error.message;
+      return [];
+    };
+    const comments = await this.reviews.comments(client, at, number).catch(orNone);
+    const runs = await this.checks.runsOf(client, at, head).catch(orNone);
+    const statuses = await statusesOf(client, at, head).catch(orNone);
+    return { comments, checks: [...runs, ...statuses], problem };
   }
 
   async probe(commit: string): Promise<void> {
     await this.client.request(`GET ${ALL}`, { ...this.at, per_page: 1 });
-    const one = { ...this.at, ref: commit, per_page: 1 };
-    await this.client.request('GET /repos/{owner}/{repo}/commits/{ref}/statuses', one);
-    await this.client.request('GET /repos/{owner}/{repo}/commits/{ref}/check-runs', one);
+    await statusesOf(this.client, this.at, commit);
+    await this.checks.runsOf(this.client, this.at, commit);
   }
 
   private async patch(
     number: number,
-    fields: PullRequestText | { state: 'open' | 'closed' },
+    fields: Partial<PullRequestText> & { base?: string; state?: 'open' | 'closed' },
   ): Promise<HostedPullRequest> {
     const request = { ...this.at, pull_number: number, ...fields };
     return hosted((await this.client.request(`PATCH ${ONE}`, request)).data);
