@@ -23,7 +23,10 @@ test('what an agent writes stays text, and makes the browser fetch nothing', asy
     },
   });
   const title = '<img src="https://pictures.invalid/a.png" onerror="alert(0)">';
-  const id = await api.create(title, '<iframe src="https://frames.invalid"></iframe>');
+  const id = await api.create(
+    title,
+    `<iframe src="https://frames.invalid"></iframe>\n\n${'- '.repeat(100)}deep`,
+  );
   const page = await stack.visit(api, `issues/${id}`);
 
   const result = page.getByRole('region', { name: 'Result' });
@@ -36,6 +39,7 @@ test('what an agent writes stays text, and makes the browser fetch nothing', asy
     'https://pictures.invalid/chart.png',
     'https://docs.invalid/page',
   ]);
+  await page.getByText('- - - deep').waitFor();
   await page.locator('.diff mark', { hasText: 'U+202E' }).waitFor();
   expect(await page.locator('main').locator('img, script, iframe').count()).toBe(0);
 

@@ -22,6 +22,7 @@ interface Drawing {
 
 const BOX = { width: 204, height: 92 };
 const ARROW = 9;
+const MOST_DRAWN = 30;
 
 interface Props<Item> {
   nodes: readonly Item[];
@@ -29,9 +30,25 @@ interface Props<Item> {
   children: (node: Item) => ReactNode;
 }
 
-/** Issues from left to right, each after those that it waits for. */
-export function PlanGraph<Item extends Node>({ nodes, isDone, children }: Props<Item>): ReactNode {
-  // Laying out is slow for a large plan, and a change of status moves nothing.
+/** Issues from left to right, each after those that it waits for. Too many to take in so are listed. */
+export function PlanGraph<Item extends Node>(props: Props<Item>): ReactNode {
+  if (props.nodes.length <= MOST_DRAWN) return <Drawn {...props} />;
+  return (
+    <ul className="plan-graph plan-list" aria-label="Issues of the plan" tabIndex={0}>
+      {props.nodes.map((node) => (
+        <li key={node.id}>
+          {props.children(node)}
+          <span className="small muted truncate">
+            {facts(node.id, node.after.length > 0 && `after ${node.after.join(', ')}`)}
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Drawn<Item extends Node>({ nodes, isDone, children }: Props<Item>): ReactNode {
+  // A change of status moves nothing.
   const shape = JSON.stringify(nodes.map(({ id, after }) => ({ id, after })));
   const { width, height, corners, edges } = useMemo(
     () => draw(JSON.parse(shape) as Node[]),

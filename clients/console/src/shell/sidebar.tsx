@@ -40,7 +40,7 @@ export function Sidebar({ connection }: { connection: Connection }): ReactNode {
   useShortcuts({
     '$mod+k': () => setDialog('palette'),
     '/': () => setDialog('palette'),
-    '[Shift]+?': () => setDialog('shortcuts'),
+    'Shift+?': () => setDialog('shortcuts'),
     ...Object.fromEntries(views.map(({ key, path }) => [`g ${key}`, () => navigate(path)])),
   });
 

@@ -7,8 +7,9 @@ import { Link } from 'wouter';
 import { ErrorBoundary } from 'react-error-boundary';
 import { linkIssues } from './issue-links.js';
 
-/** Parsing some texts takes time by the square of their length. */
+// Parsing takes time by the square of some texts' length, and of how deeply lists nest.
 const LONGEST_PARSED = 20_000;
+const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])){50}/m;
 const OUTSIDE = /^(https?:\/\/|mailto:)/i;
 const ISSUE = /^\/issues\/[\w-]+$/;
 
@@ -55,7 +56,7 @@ export const Markdown = memo(function Markdown({ text }: { text: string }): Reac
   const plain = <p className="verbatim">{text}</p>;
   return (
     <div className="prose">
-      {text.length > LONGEST_PARSED ? (
+      {text.length > LONGEST_PARSED || TOO_DEEP.test(text) ? (
         plain
       ) : (
         <ErrorBoundary fallback={plain} resetKeys={[text]}>
