@@ -17,7 +17,7 @@ export function exportLine({ position, bytes }: Plain<Record>): string {
   return `${JSON.stringify({ position: Number(position), commit, bytes: Buffer.from(bytes).toString('base64') })}\n`;
 }
 
-export function parseExportLine(text: string): StoredCommit {
+function parseExportLine(text: string): StoredCommit {
   const parsed = line.safeParse(JSON.parse(text));
   if (!parsed.success) throw new Error('it does not hold just a position, a commit and its bytes');
   const bytes = Buffer.from(parsed.data.bytes, 'base64');

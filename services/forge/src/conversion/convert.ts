@@ -1,9 +1,8 @@
-import { createWriteStream } from 'node:fs';
+import { createWriteStream, existsSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { GGMLFileQuantizationType } from '@huggingface/gguf';
-import { statIfPresent } from '../models/stat-if-present.js';
 import { BLOCK, type Encoding, F32, Q4_0, Q8_0 } from './encodings.js';
 import { ggufHeader, paddingAfter, type TensorEntry, uint32 } from './gguf-header.js';
 import { interleaveHeads, isRedundant, type TensorRule } from './llama-layout.js';
@@ -31,7 +30,7 @@ export async function convertToGguf(
 ): Promise<void> {
   const read: ReadModelFile = async (name) => {
     const file = join(folder, name);
-    return (await statIfPresent(file)) && new TextDecoder().decode(await readFile(file));
+    return existsSync(file) ? new TextDecoder().decode(await readFile(file)) : undefined;
   };
   const { metadata, tensors: rules } = await describeModel(read);
   const tensors = plan(rules, await findTensors(folder, await weightFiles(read)));

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Refusal } from '@cadre/domain';
@@ -6,7 +7,6 @@ import { DESCRIPTION_FILES, describeModel } from '../conversion/model-descriptio
 import { SHARD_INDEX, weightFiles } from '../conversion/safetensors.js';
 import type { Hub, HubFile } from './hub.js';
 import type { ModelSpec } from './model-spec.js';
-import { statIfPresent } from './stat-if-present.js';
 
 export type HubSpec = Exclude<ModelSpec, { kind: 'path' }>;
 
@@ -40,11 +40,11 @@ export function downloadFolder(staging: string, files: HubFile[]): string {
   return join(staging, createHash('sha256').update(versions).digest('hex').slice(0, 16));
 }
 
-export async function bytesToDownload(files: HubFile[], folder: string): Promise<number> {
+export function bytesToDownload(files: HubFile[], folder: string): number {
   let left = 0;
   for (const file of files) {
     const path = join(folder, basename(file.name));
-    const present = (await statIfPresent(path)) ?? (await statIfPresent(`${path}.part`));
+    const present = statSync(existsSync(path) ? path : `${path}.part`, { throwIfNoEntry: false });
     left += file.bytes - (present?.size ?? 0);
   }
   return left;
@@ -62,7 +62,7 @@ export async function downloadAll(
   let before = 0;
   for (const file of files) {
     const path = join(folder, basename(file.name));
-    if (!(await statIfPresent(path))) {
+    if (!existsSync(path)) {
       await hub.download(file, path, (done) => onProgress(before + done, total), signal);
     }
     before += file.bytes;

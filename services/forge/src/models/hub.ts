@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream, createWriteStream, statSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, Refusal } from '@cadre/domain';
 import pRetry from 'p-retry';
 import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
-import { statIfPresent } from './stat-if-present.js';
 
 export interface HubFile {
   readonly name: string;
@@ -67,7 +66,7 @@ export class Hub {
   ): Promise<void> {
     const part = `${path}.part`;
     await this.persist(file.name, signal, async () => {
-      let done = (await statIfPresent(part))?.size ?? 0;
+      let done = statSync(part, { throwIfNoEntry: false })?.size ?? 0;
       if (done < file.bytes) {
         const range: Record<string, string> = done > 0 ? { range: `bytes=${done}-` } : {};
         const response = await fetch(file.url, {

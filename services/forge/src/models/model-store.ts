@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
 import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Refusal } from '@cadre/domain';
@@ -8,7 +9,6 @@ import { convertToGguf } from '../conversion/convert.js';
 import { bytesToDownload, downloadAll, downloadFolder, filesOnHub } from './hub-model.js';
 import { Hub, type HubFile } from './hub.js';
 import { DEFAULT_MODELS, type ModelSpec, parseModelSpec } from './model-spec.js';
-import { statIfPresent } from './stat-if-present.js';
 
 export interface ModelProgress {
   readonly phase: 'download' | 'convert';
@@ -65,7 +65,7 @@ export class ModelStore {
 
   /** The models that are ready in the cache. */
   async list(): Promise<(StoredModel & { readonly bytes: number })[]> {
-    if (!(await statIfPresent(this.dir))) return [];
+    if (!existsSync(this.dir)) return [];
     const entries = await readdir(this.dir, { recursive: true });
     const models = entries.filter(
       (entry) => entry.endsWith('.gguf') && !entry.includes(STAGING + sep),
@@ -81,7 +81,7 @@ export class ModelStore {
   /** Says which model a name means, and what it would take to get it. The empty name is the default. */
   async resolve(spec: string): Promise<ResolvedModel> {
     const { name, ready, path, files } = await this.locate(spec);
-    const downloadBytes = await bytesToDownload(files, downloadFolder(path + STAGING, files));
+    const downloadBytes = bytesToDownload(files, downloadFolder(path + STAGING, files));
     return { name, ready, downloadBytes };
   }
 
@@ -96,7 +96,7 @@ export class ModelStore {
     while (!(lock = await lockFile(`${path}.lock`, LOCK_PATIENCE_MS))) signal.throwIfAborted();
     try {
       // Whoever held the lock may have done the work.
-      if (!(await statIfPresent(path))) await this.obtain(model, onProgress, signal);
+      if (!existsSync(path)) await this.obtain(model, onProgress, signal);
       return { name, path };
     } finally {
       lock.release();
@@ -155,14 +155,14 @@ export class ModelStore {
   private async onDisk(name: string): Promise<Located> {
     const spec = parseModelSpec(name);
     const path = await this.pathOf(spec);
-    return { name, spec, path, ready: (await statIfPresent(path)) !== undefined, files: [] };
+    return { name, spec, path, ready: existsSync(path), files: [] };
   }
 
   private async pathOf(spec: ModelSpec): Promise<string> {
     if (spec.kind === 'hub-file') return join(this.dir, spec.repo, spec.file);
     if (spec.kind === 'hub-repo') return join(this.dir, `${spec.repo}.gguf`);
 
-    const found = await statIfPresent(spec.path);
+    const found = statSync(spec.path, { throwIfNoEntry: false });
     if (!found) {
       throw new Refusal(
         'not_found',
