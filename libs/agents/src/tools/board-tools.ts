@@ -20,6 +20,7 @@ import {
   settleDraft,
   sourceNamed,
   tooDeepToFile,
+  UNFINISHED_STATUSES,
   type Issue,
 } from '@cadre/domain';
 import { EventLog, shortId } from '@cadre/event-log';
@@ -31,8 +32,6 @@ import { plannedIssue } from '../report.js';
 import type { RunSession } from '../runs/run-session.js';
 import type { CadreTool } from '../runtime-port.js';
 import { tool } from './tool.js';
-
-const OPEN = [Status.BACKLOG, Status.TODO, Status.IN_PROGRESS, Status.IN_REVIEW, Status.BLOCKED];
 
 /** The tools that read and write the board as the run's member, within the run's workspace. */
 @Injectable()
@@ -128,7 +127,7 @@ export class BoardTools {
   private async list(session: RunSession): Promise<string> {
     const query = {
       workspace: session.workspace.workspace,
-      statuses: OPEN,
+      statuses: [...UNFINISHED_STATUSES],
       pageSize: 200,
       after: await upToNow(this.log),
     };

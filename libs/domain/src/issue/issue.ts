@@ -169,10 +169,25 @@ export function unfiledIssue(stamp: Stamp): Issue {
     commit: '',
     comments: [],
     handOffs: 0,
-    // Last, because V8 adds each key after a spread one slow step at a time.
+    // V8 is slow to add a key after a spread, so every key is here from the start, and the spread last.
+    waiting: undefined,
+    live: undefined,
+    change: undefined,
+    kept: undefined,
+    summons: undefined,
+    pullRequest: undefined,
     ...stamp,
   };
 }
+
+/** All but done and cancelled. */
+export const UNFINISHED_STATUSES: readonly Status[] = [
+  Status.BACKLOG,
+  Status.TODO,
+  Status.IN_PROGRESS,
+  Status.IN_REVIEW,
+  Status.BLOCKED,
+];
 
 export function isTerminal({ status }: Standing): boolean {
   return status === Status.BLOCKED || isFinished({ status });

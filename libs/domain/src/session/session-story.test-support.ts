@@ -25,7 +25,7 @@ export function aSession(settings: Settings = {}): SessionStory {
   return new SessionStory(sessionAggregate, 's-deployer', aWorkspace(settings));
 }
 
-export class SessionStory extends Story<Session> {
+class SessionStory extends Story<Session> {
   get reports(): DelegateReport[] {
     return this.all('briefsClosed').flatMap((closed) => closed.reports);
   }

@@ -13,8 +13,9 @@ import {
 import type { RunResult } from '../runs/run-result.js';
 import { memberWithId, type Workspace } from '../workspace/workspace.js';
 import { askForAction, planIssues, type ServingDraft } from './errands.js';
+import { waitsOnOthers } from './evolve-session.js';
 import { closeBriefs } from './mail.js';
-import { decideSessionInTurn, waitsOnOthers, type HeldBrief, type Session } from './session.js';
+import { decideSessionInTurn, type HeldBrief, type Session } from './session.js';
 
 /** How a turn ends. `for` names the briefs that it is about; with none it is about the whole batch. */
 export type Turn = { readonly for: readonly string[] } & (
