@@ -281,6 +281,8 @@ test('`init --runtime` writes a team whose runtime `doctor` checks, with each re
   expect(await finding({ GEMINI_API_KEY: '' })).toMatch(/^failed: not set: GEMINI_API_KEY; export/);
   configure({ command: ['/nowhere/gemini', '--acp'] });
   expect(await finding()).toMatch(/^failed: .*npm install -g @google\/gemini-cli/);
+  configure({ command: ['node', '/nowhere/agent.js'] });
+  expect(await finding()).toMatch(/^failed: \/nowhere\/agent.js is not found/);
   configure({ command: ['false'] });
   expect(await finding()).toMatch(/^failed: it opens no ACP session/);
 });

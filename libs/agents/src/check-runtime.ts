@@ -8,7 +8,9 @@ export interface RuntimeCheck {
   readonly fault?: 'variables' | 'program' | 'handshake';
 }
 
-const FIND_PROGRAM = 'case $1 in */*) [ -x "$1" ] ;; *) command -v -- "$1" ;; esac';
+/** Exits with 1 without the program, and with 2 without the script that it is given. */
+const FIND_PROGRAM = `case $1 in */*) [ -x "$1" ] ;; *) command -v -- "$1" ;; esac || exit 1
+case $2 in /*) [ -e "$2" ] || exit 2 ;; esac`;
 
 /** Tries a runtime in an empty job, as far as that goes with no call to a model. */
 export async function checkRuntime(runtime: Plain<Runtime>, job: Job): Promise<RuntimeCheck> {
@@ -21,8 +23,9 @@ export async function checkRuntime(runtime: Plain<Runtime>, job: Job): Promise<R
       timeoutMs: 60_000,
     });
     if (found.ending !== 'exited') return { fault: 'program', detail: oneLine(found.output) };
+    const missing = command[found.exitCode === 2 ? 1 : 0] ?? '';
     if (found.exitCode !== 0)
-      return { fault: 'program', detail: `${command[0] ?? ''} is not found inside the sandbox` };
+      return { fault: 'program', detail: `${missing} is not found inside the sandbox` };
   }
   const unset = secretsOf(runtime).filter((name) => !process.env[name]);
   if (unset.length > 0) return { fault: 'variables', detail: `not set: ${unset.join(', ')}` };

@@ -2,6 +2,7 @@ import type { CommandRuntime, Plain } from '@cadre/contracts';
 import { failureOf } from '@cadre/sandbox';
 import { failed, reportOf } from './ending.js';
 import { toolAccess } from './mcp/tool-access.js';
+import { runFile } from './run-file.js';
 import type { AgentRuntime, RunContext, RuntimeResult } from './runtime-port.js';
 
 /** The `command` runtime: any program that reads a prompt and prints a report line. */
@@ -16,7 +17,7 @@ export class CommandAgent implements AgentRuntime {
       command,
       input: prompt,
       secrets: env,
-      files: { ...files, CADRE_RUN_FILE: JSON.stringify({ ...task, member: member.id }) },
+      files: { ...files, CADRE_RUN_FILE: runFile(task, member) },
       service,
       variables,
       network,

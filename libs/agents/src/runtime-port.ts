@@ -80,6 +80,8 @@ export interface ReportTask {
   readonly request: string;
   /** What the log says happened. The chat gets it below the summary. */
   readonly facts: string;
+  /** The issues that ended blocked or cancelled. */
+  readonly undone: string[];
 }
 
 export interface BriefFacts {

@@ -65,7 +65,7 @@ export class TestWorker implements AsyncDisposable {
     });
     const result = await runtime.run({
       member: create(MemberSchema, { id: 'dev' }),
-      task: { kind: 'report', request: '', facts: '' },
+      task: { kind: 'report', request: '', facts: '', undone: [] },
       prompt: 'The whole prompt',
       job,
       timeoutMs: 100_000,

@@ -10,7 +10,12 @@ import { ModelStore, service } from './index.js';
 
 const MODEL = 'hf:HuggingFaceTB/SmolLM2-135M-Instruct';
 const dir = mkdtempSync(join(tmpdir(), 'cadre-forge-'));
-const report = { kind: 'report', request: 'Trim names', facts: 'Names are now trimmed.' };
+const report = {
+  kind: 'report',
+  request: 'Trim names',
+  facts: 'Names are now trimmed.',
+  undone: [],
+};
 let server: NatsServer;
 let bus: Bus;
 let forge: RunningService;

@@ -7,15 +7,17 @@ import {
   type Performed,
   type PlanTask,
   type Report,
+  type ReportTask,
   type RunSession,
   type Task,
   type Trade,
 } from '@cadre/agents';
 import { Bus } from '@cadre/bus';
-import { ProjectorService, RunKind } from '@cadre/contracts';
+import { ProjectorService, RunKind, Status } from '@cadre/contracts';
 import {
   anchorOfPlan,
   awaitsOrchestrator,
+  childrenOf,
   chooseSource,
   claimOrchestration,
   finishOrchestration,
@@ -65,9 +67,7 @@ export class Orchestration implements Trade<Plan, Orchestrated> {
     const { workspace, run } = session;
     const planning = run.kind === RunKind.PLAN;
     const task: Task = {
-      ...(planning
-        ? await this.planTask(plan, workspace)
-        : { kind: 'report', request: plan.request, facts: plan.facts }),
+      ...(planning ? await this.planTask(plan, workspace) : reportTask(plan)),
       ...delegationFactsFor(run.member, plan.delegation),
     };
     const guard = new GroundworkGuard(this.log, plan, session);
@@ -102,6 +102,7 @@ export class Orchestration implements Trade<Plan, Orchestrated> {
       summary,
       title: proposal?.title ?? '',
       issues: outcome === 'done' ? (proposal?.issues ?? []).map(draftOf) : [],
+      isQuestion: outcome === 'question',
     };
   }
 
@@ -147,4 +148,10 @@ export class Orchestration implements Trade<Plan, Orchestrated> {
       feedback: [...plan.feedback],
     };
   }
+}
+
+function reportTask(plan: Plan): ReportTask {
+  const undone = childrenOf(plan).filter(({ status }) => status !== Status.DONE);
+  const { request, facts } = plan;
+  return { kind: 'report', request, facts, undone: undone.map(({ issue }) => issue) };
 }

@@ -1,7 +1,8 @@
+import { clip } from '@cadre/domain';
 import type { Report } from '../report.js';
 import type { BriefTask } from '../runtime-port.js';
 import { transcript } from './issue-text.js';
-import { clip, type LocalModel, prose } from './local-model.js';
+import { type LocalModel, prose } from './local-model.js';
 
 /** Each brief gets words of its own. A small model is never asked to delegate, file issues or act. */
 export async function answerBriefs(model: LocalModel, task: BriefTask): Promise<Report> {

@@ -48,8 +48,3 @@ export async function prose(model: LocalModel, question: Question): Promise<stri
   if (!truncated) return whole.trim();
   return (/^.*[.!?](?=\s)/s.exec(whole)?.[0] ?? `${whole}…`).trim();
 }
-
-/** The start of a text that is only background to a question. */
-export function clip(text: string, characters: number): string {
-  return text.length <= characters ? text : `${text.slice(0, characters)}…`;
-}

@@ -54,6 +54,11 @@ test("a small job is one unassigned issue that carries the user's words whole", 
   expect(askedIn({ ...issue!, id: 'A-1', writePaths: [] })).toBe(request);
 });
 
+test.each(['', 'NewRouter'])('the request stands in for the title "%s"', async (title) => {
+  const { report } = await planned('Document\nNewRouter', [title, ' it works.']);
+  expect(report.plan!.title).toBe('Document NewRouter');
+});
+
 test.each([
   ['Make the failing test pass', 'make api'],
   ['CI is red', 'make api'],

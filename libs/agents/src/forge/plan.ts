@@ -1,8 +1,9 @@
 import { SourceRole } from '@cadre/contracts';
+import { clip, oneLine } from '@cadre/domain';
 import type { PlannedIssue, Report } from '../report.js';
 import type { PlanTask, SourceMap } from '../runtime-port.js';
 import { issueBody, mendsCheck, transcript } from './issue-text.js';
-import { choose, clip, type LocalModel, prose } from './local-model.js';
+import { choose, type LocalModel, prose } from './local-model.js';
 
 const REQUEST_CHARACTERS = 2000;
 const QUESTION_FORM =
@@ -123,7 +124,9 @@ async function describe(
     stop: ['\n'],
     maxTokens: 60,
   });
-  return { title: text.trim() || clip(request.replace(/\s+/g, ' '), 80), criterion };
+  // The title becomes a commit's subject, where a bare name would say nothing.
+  const title = /\S\s+\S/.test(text) ? text.trim() : clip(oneLine(request), 80);
+  return { title, criterion };
 }
 
 function recentChat({ chat }: PlanTask): string {

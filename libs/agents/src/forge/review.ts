@@ -1,7 +1,8 @@
+import { clip } from '@cadre/domain';
 import type { Report } from '../report.js';
 import type { ReviewTask } from '../runtime-port.js';
 import { askedIn, transcript } from './issue-text.js';
-import { choose, clip, type LocalModel, prose } from './local-model.js';
+import { choose, type LocalModel, prose } from './local-model.js';
 
 /** The diff is never cut to fit: a verdict on part of a change would pass for one on all of it. */
 export async function review(model: LocalModel, task: ReviewTask): Promise<Report> {

@@ -50,7 +50,7 @@ function tasks(text: string): Task[] {
       summary: text,
       diff: text,
     },
-    { kind: 'report', request: text, facts: text },
+    { kind: 'report', request: text, facts: text, undone: [] },
     {
       kind: 'brief',
       briefs: [brief('rq-1'), brief('rq-2')],

@@ -34,6 +34,7 @@ export interface Reply {
   readonly summary: string;
   readonly title: string;
   readonly issues: readonly Draft[];
+  readonly isQuestion?: boolean;
 }
 
 export type Orchestrated = Reply | Delegated;
@@ -127,7 +128,7 @@ function propose(plan: Plan, workspace: Workspace, run: Claim, reply: Reply, end
   if (reply.issues.length + plan.adopted.length === 0) {
     if (!summary) return fail(plan, run, 'the reply holds neither an answer nor an issue', end);
     return [
-      ...end(RunOutcome.DONE, summary),
+      ...end(reply.isQuestion ? RunOutcome.QUESTION : RunOutcome.DONE, summary),
       close(PlanStage.ANSWERED, asMember(run.member), summary),
     ];
   }

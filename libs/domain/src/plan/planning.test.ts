@@ -1,4 +1,4 @@
-import { MessageKind, PlanStage, Priority } from '@cadre/contracts';
+import { MessageKind, PlanStage, Priority, RunOutcome } from '@cadre/contracts';
 import { describe, expect, test } from 'vitest';
 import { chatAggregate } from '../chat/chat.js';
 import { heldForPlan } from '../issue/adoption.js';
@@ -43,6 +43,12 @@ describe('a request', () => {
       { kind: MessageKind.REPLY, author: 'member:ceo', text: 'It does already.' },
     ]);
     expect(plan.running().state.live).toBeUndefined();
+  });
+
+  test('may get a question, which its run records as one', () => {
+    const plan = aRequest().orchestrated({ ...replies('Whom?'), isQuestion: true });
+    expect(plan.messages).toMatchObject([{ kind: MessageKind.REPLY, text: 'Whom?' }]);
+    expect(plan.state.runs).toMatchObject([{ outcome: RunOutcome.QUESTION }]);
   });
 
   test('one issue has no epic, and several have', () => {

@@ -1,10 +1,11 @@
+import { clip } from '@cadre/domain';
 import type { Job } from '@cadre/sandbox';
 import type { Report } from '../../report.js';
 import type { ExecuteTask, Workbench } from '../../runtime-port.js';
 import { doChore } from '../chores/do-chore.js';
 import { readChores } from '../chores/read-chores.js';
 import { askedIn, mendsCheck } from '../issue-text.js';
-import { clip, type LocalModel } from '../local-model.js';
+import type { LocalModel } from '../local-model.js';
 import { Changes, describeEdit } from './changes.js';
 import { CheckoutFiles } from './checkout-files.js';
 import { essenceOf, type Failure, readFailure } from './failure.js';

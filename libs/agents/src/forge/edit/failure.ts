@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { clip } from '../local-model.js';
+import { clip } from '@cadre/domain';
 import { type CheckoutFiles, present } from './checkout-files.js';
 import { blockEnd } from './definitions.js';
 import { dedent, type TextFile } from './text-file.js';

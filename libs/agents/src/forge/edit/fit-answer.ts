@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { type Definition, findDefinitions } from './definitions.js';
+import { exportsListedIn } from './exports.js';
 import type { Region } from './regions.js';
 import { bareCode, commentMark } from './syntax.js';
 import { dedent, type TextFile } from './text-file.js';
@@ -82,8 +83,8 @@ function fitText(answer: string[], before: string[], task: string): Fitted {
   const kept = new Set(findDefinitions(lines).map(({ name }) => name));
   const lost = findDefinitions(before).find(({ name }) => !mayGo.has(name) && !kept.has(name));
   if (lost) return `lost ${lost.name}`;
-  const exported = exportsListedIn(lines);
-  const hidden = [...exportsListedIn(before)].find(
+  const exported = exportsListedIn(lines.join('\n'));
+  const hidden = [...exportsListedIn(before.join('\n'))].find(
     (name) => !mayGo.has(name) && !exported.has(name),
   );
   if (hidden) return `no longer exports ${hidden}`;
@@ -99,13 +100,6 @@ function fitText(answer: string[], before: string[], task: string): Fitted {
   );
   const trailing = before.slice(before.findLastIndex((line) => line.trim()) + 1);
   return [...leading, ...lines, ...trailing];
-}
-
-function exportsListedIn(lines: string[]): Set<string> {
-  const lists = lines
-    .join('\n')
-    .matchAll(/^(?:module\.exports =|export|__all__ =) [{[]([^}\]]*)/gm);
-  return identifiersIn([...lists].map(([, names]) => names).join());
 }
 
 /** A model that misses the end of the text starts it again. */

@@ -1,4 +1,5 @@
-import { choose, clip, type LocalModel } from '../local-model.js';
+import { clip } from '@cadre/domain';
+import { choose, type LocalModel } from '../local-model.js';
 import { type Clues, LIKELY, rankPlaces } from './places.js';
 import { chooseRegions, functionToAdd, reachesBeyond, type Region } from './regions.js';
 import type { TextFile } from './text-file.js';

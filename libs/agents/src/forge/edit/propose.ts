@@ -1,4 +1,6 @@
-import { clip, type LocalModel } from '../local-model.js';
+import { clip } from '@cadre/domain';
+import type { LocalModel } from '../local-model.js';
+import { withExport } from './exports.js';
 import type { Guess } from './guesses.js';
 import { mendImports } from './imports.js';
 import { inventedIn } from './invented.js';
@@ -45,6 +47,10 @@ export async function propose(
       // Half of what was asked for would pass for all of it.
       if (result.content === written.content) return `it changed nothing in ${file.path}`;
       written = result;
+    }
+    for (const region of regions) {
+      if (region.kind === 'new function' && !region.example.owner)
+        written = withExport(written, region.name);
     }
     related = related.filter(({ path }) => path !== file.path);
     written = mendImports(file, written, related);

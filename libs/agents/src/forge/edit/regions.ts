@@ -1,3 +1,4 @@
+import { hasIntricateExports } from './exports.js';
 import { bestPassage } from './passage.js';
 import { type Clues, isAlsoMeant, LIKELY, type Place, rankPlaces } from './places.js';
 import type { Span, TextFile } from './text-file.js';
@@ -38,8 +39,7 @@ export function chooseRegions(file: TextFile, clues: Clues): Region[][] {
     !functions.some((each) => each.name === name && fitsAsExample(each, functions, task))
   ) {
     const example = functions.find((each) => fitsAsExample(each, functions, task));
-    const listsExports = /^(module\.exports|export \{|__all__)/m.test(file.content);
-    if (!example || (small && listsExports && !example.owner)) return everything;
+    if (!example || (small && !example.owner && hasIntricateExports(file))) return everything;
     const { end } = example;
     return [[{ kind: 'new function', name, example, start: end, end }, ...companions(name)]];
   }

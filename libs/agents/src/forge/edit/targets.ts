@@ -75,7 +75,7 @@ export async function chooseTargets(
 }
 
 /** "Fix the test" is not enough: it usually means the code, and a changed test proves nothing. */
-export function asksForTests(task: string): boolean {
+function asksForTests(task: string): boolean {
   const request =
     /(?<!(?:n't|not|never) )\b(?:add|write|create|update|change|edit|rewrite|extend)(?: (?:a|an|the|some|more|new|unit|one|another|missing))* (?:tests?|specs?)\b|\btests? (?:itself )?(?:is|are) (?:wrong|outdated)/i;
   return request.test(task) || pathsIn(task).some((path) => isTest(path) && isToCreate(task, path));
