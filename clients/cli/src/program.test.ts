@@ -23,6 +23,11 @@ describe('usage', () => {
     [['issue', 'create'], '--title'],
     [['issue', 'create', '--title', 't', '--priority', 'urgent'], 'low, normal, high'],
     [['issue', 'show', 'a', 'b'], 'too many arguments'],
+    [['ask', 'fix', 'it'], 'in quotes'],
+    [['team', 'hrie', 'docs'], "unknown command 'team hrie'"],
+    [['team', 'hire', 'docs', 'writer'], 'too many arguments'],
+    [['restore', 'no-such.backup'], 'no such file'],
+    [['backup', 'no/such/folder'], 'no such folder'],
     [['reject', 'a1'], '--reason'],
     [
       ['token', 'create', 'dana', '--role', 'boss'],
@@ -129,6 +134,23 @@ describe('calls', () => {
     expect(requests[1]).toMatchObject({ statuses: [Status.TODO, Status.IN_REVIEW], source: 'api' });
   });
 
+  test.each([
+    ['--source', 'api', 0, ''],
+    ['--source', 'API', 2, 'did you mean "api"'],
+    ['--assignee', 'deb', 2, 'did you mean "dev"'],
+  ])('an empty list for %s %s ends with status %i', async (flag, name, status, hint) => {
+    const config = { sources: [{ name: 'api' }], members: [{ id: 'dev' }] };
+    const { cadre } = await scriptedServer((router) =>
+      router
+        .rpc(IssueService.method.listIssues, () => ({}))
+        .rpc(WorkspaceService.method.getWorkspace, () => ({ config })),
+    );
+    expect(await cadre('issue', 'list', flag, name)).toMatchObject({
+      status,
+      stderr: expect.stringContaining(hint),
+    });
+  });
+
   test("the folder's token goes only to the folder's server", async () => {
     const tokens: unknown[] = [];
     const { address } = await scriptedServer((router) =>
@@ -221,10 +243,21 @@ describe('plan accept --file', () => {
     expect((await accept(content)).accepted).toMatchObject([[edited]]);
   });
 
+  test("takes numbers as keys, and a report's `ready`", async () => {
+    const text = 'Issues: [{ Key: 1, title: 404 }, { title: Two, blocked-by: [1], ready: no }]';
+    expect((await accept(() => text)).accepted).toMatchObject([
+      [
+        { key: '1', title: '404', backlog: false },
+        { blockedBy: ['1'], backlog: true },
+      ],
+    ]);
+  });
+
   test.each([
     ['issues: []', 'no issues'],
     ['- titel: Two', 'titel'],
-    ['- [', 'line 1'],
+    ['- [', 'plan:1: not valid YAML'],
+    ['- title: Two\n  check: ! grep old src', 'plan:2: put quotes round'],
   ])('refuses %j', async (text, cause) => {
     expect(await accept(() => text)).toMatchObject({
       status: 2,

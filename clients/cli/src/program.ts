@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '@cadre/domain';
+import { addApplyCommands } from './commands/apply.js';
 import { addAuditCommands } from './commands/audit.js';
 import { addChatCommands } from './commands/chat.js';
 import { addDecisionCommands } from './commands/decision.js';
@@ -12,7 +13,6 @@ import { addRecordCommands } from './commands/records.js';
 import { addStartCommands } from './commands/start.js';
 import { addTeamCommands } from './commands/team.js';
 import { addTokenCommands } from './commands/token.js';
-import { addWorkspaceCommands } from './commands/workspace.js';
 import { addWorkspacesCommands } from './commands/workspaces.js';
 import { EXIT, type ExitStatus, exitStatusOf } from './exit-status.js';
 import { type GlobalOptions, Session } from './session.js';
@@ -63,7 +63,7 @@ export async function runCli(
     .configureOutput({
       writeOut: (text) => stdout.write(text),
       writeErr: (text) => stderr.write(text),
-      outputError: (text) => complain(text.replace(/^error: /, '')),
+      outputError: (text) => complain(usageFault(text)),
     });
 
   addStartCommands(program.commandsGroup('Start:'), session);
@@ -74,7 +74,7 @@ export async function runCli(
   addDecisionCommands(program.commandsGroup('Decide:'), session);
   addTeamCommands(program.commandsGroup('Manage:'), session);
   addRecordCommands(program, session);
-  addWorkspaceCommands(program, session);
+  addApplyCommands(program, session);
   addWorkspacesCommands(program, session);
   addTokenCommands(program, session);
   addNotifyCommands(program, session);
@@ -93,4 +93,11 @@ export async function runCli(
 
 function subcommandTerm(command: Command): string {
   return `${command.name()} ${command.usage().replace(/\[options\] ?|\[command\]/g, '')}`.trim();
+}
+
+function usageFault(text: string): string {
+  const fault = text.replace(/^error: /, '');
+  return fault.startsWith('too many arguments')
+    ? `${fault} Put a text that has spaces in quotes.`
+    : fault;
 }

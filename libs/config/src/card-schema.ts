@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { lowerText, respelled, text } from './field-types.js';
-import { bareKey } from './yaml-file.js';
+import { lowerText, respelled, spelledAs, text } from './field-types.js';
 
 const line = text.overwrite((value) => value.replace(/\s+/g, ' '));
 const catalogLine = line.default('').meta({ maxLength: 240 });
@@ -21,12 +20,11 @@ const FIELDS = {
     .default([]),
 };
 
-/** The field that a key means. Unknown keys are kept, so `reportsTo` must not pass for one. */
-export function cardField(key: string): string | undefined {
-  return Object.keys(FIELDS).find((field) => bareKey(field) === bareKey(key));
+/** Unknown keys are kept, so `reportsTo` must not pass for one. */
+export const cardKey = spelledAs(Object.keys(FIELDS));
+
+export function isCardField(key: string): boolean {
+  return Object.hasOwn(FIELDS, cardKey(key));
 }
 
-export const cardSchema = z.preprocess(
-  (value) => respelled(value, (key) => cardField(key) ?? key),
-  z.looseObject(FIELDS),
-);
+export const cardSchema = z.preprocess((value) => respelled(value, cardKey), z.looseObject(FIELDS));

@@ -1,7 +1,7 @@
 import type { Member, Plain } from '@cadre/contracts';
 import { basename } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { cardField, cardSchema } from './card-schema.js';
+import { cardKey, cardSchema, isCardField } from './card-schema.js';
 import { STOCK_MEMBERS, stockIdOf, type StockMember } from './stock-members.js';
 import { readText, refusalAt } from './text-file.js';
 import { YamlFile } from './yaml-file.js';
@@ -71,10 +71,10 @@ function split(file: string, text: string): { header: string; body: string } {
 /** Other tools' keys, parsed again so that their numbers and booleans keep their types. */
 function extraJsonOf(yaml: YamlFile, header: string, card: Record<string, unknown>): string {
   const fields = parse(header, { merge: true, uniqueKeys: false, logLevel: 'error' }) as object;
-  const repeated = Object.keys(card).find((key) => (cardField(key) ?? key) !== key);
+  const repeated = Object.keys(card).find((key) => cardKey(key) !== key);
   if (repeated !== undefined) throw yaml.refusal([repeated], 'is set twice; keep one');
 
-  const extra = Object.entries(fields).filter(([key]) => !cardField(key));
+  const extra = Object.entries(fields).filter(([key]) => !isCardField(key));
   try {
     return extra.length > 0 ? JSON.stringify(Object.fromEntries(extra)) : '';
   } catch {

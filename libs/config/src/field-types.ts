@@ -2,6 +2,7 @@ import { namesOf, valueOf } from '@cadre/contracts';
 import { unknownName } from '@cadre/domain';
 import ms from 'ms';
 import { z } from 'zod';
+import { bareKey } from './yaml-file.js';
 
 // Files are parsed with every scalar as text, so that `branch: 1.10` keeps its zero. These types
 // give the text its meaning, and appear in the JSON Schemas as the types that editors expect.
@@ -60,7 +61,7 @@ export function enumWord<Type extends Parameters<typeof namesOf>[0]>(
   return word(namesOf(type)).transform((name) => valueOf(type, name) as Type[keyof Type]);
 }
 
-export function wordProblem(input: unknown, words: readonly string[]): string {
+function wordProblem(input: unknown, words: readonly string[]): string {
   if (typeof input !== 'string') return `must be one of ${words.join(', ')}`;
   return unknownName('value', input, words);
 }
@@ -115,10 +116,15 @@ export function respelled(value: unknown, spell: (key: string) => string): unkno
   return Object.fromEntries(entries);
 }
 
-export function isMapping(value: unknown): value is Record<string, unknown> {
+/** Spells a key as the field that it means: `reportsTo` as `reports_to`. Any other stays as it is. */
+export function spelledAs(fields: readonly string[]): (key: string) => string {
+  return (key) => fields.find((field) => bareKey(field) === bareKey(key)) ?? key;
+}
+
+function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-export function lowered(value: unknown): unknown {
+function lowered(value: unknown): unknown {
   return typeof value === 'string' ? value.trim().toLowerCase() : value;
 }

@@ -24,7 +24,7 @@ export async function hireMember(dir: string, role: string, runtime?: string): P
   if (!stockId) {
     throw new Refusal(
       'invalid',
-      `${unknownName('role', role, STOCK_IDS)} For a role of your own, write a card in team/`,
+      `${unknownName('role', role, STOCK_IDS)} (for a role of your own, write a card in team/)`,
     );
   }
   const { settings } = await readSettings(dir);

@@ -1,13 +1,13 @@
-import { enforceLimit, messageOf, Refusal } from '@cadre/domain';
+import { enforceLimit, messageOf, Refusal, type LimitName } from '@cadre/domain';
 import { mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
-/** A config file's text, with no byte order mark and plain line ends. */
-export async function readText(file: string): Promise<string> {
+/** A file's text, with no byte order mark and plain line ends. */
+export async function readText(file: string, limit: LimitName = 'config file'): Promise<string> {
   try {
     const stats = await stat(file);
     if (!stats.isFile()) throw new Error('is not a file');
-    enforceLimit('config file', stats.size);
+    enforceLimit(limit, stats.size);
     const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
     // No-break spaces come with text copied from a web page, and neither YAML nor a shell splits at them.
     return text.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');

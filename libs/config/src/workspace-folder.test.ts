@@ -1,4 +1,4 @@
-import { Autonomy, RiskLevel, SandboxMode, SourceRole } from '@cadre/contracts';
+import { Autonomy, Delivery, RiskLevel, SandboxMode, SourceRole } from '@cadre/contracts';
 import { DEFAULT_SETTINGS, DEFAULT_SHARED_PATHS } from '@cadre/domain';
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
@@ -76,6 +76,7 @@ sources:
     concurrency: exclusive
     local_only: true
     cache: [~/.m2/]
+    image: runner:1
 runtimes:
   forge: { type: forge, model: ../m.gguf, verdicts: true }
   script: { type: command, command: [node, ../a.mjs, lib/b, 3], env: [KEY], network: [c.example.com], mounts: [..] }
@@ -116,6 +117,8 @@ runs: { max_parallel: 5, max_attempts: 6, timeout: 1.5h, idle_timeout: 7s, setup
           exclusive: true,
           localOnly: true,
           cache: ['.m2'],
+          delivery: Delivery.PUSH,
+          image: 'runner:1',
         },
       ],
       runtimes: [
@@ -170,6 +173,10 @@ runs: { max_parallel: 5, max_attempts: 6, timeout: 1.5h, idle_timeout: 7s, setup
           members: ['ceo'],
         },
       ],
+      // These have tests beside their schemas.
+      hosts: [],
+      access: {},
+      notify: [],
     });
   });
 
@@ -409,6 +416,7 @@ describe('hiring', () => {
 
   test.each([
     ['backnd', undefined, 'did you mean "backend"?'],
+    ['wizard', undefined, 'unknown role "wizard"; use one of '],
     ['ceo', undefined, 'ceo is the orchestrator already'],
     ['docs', 'cloud', 'unknown runtime "cloud"'],
   ])('%s on %s is refused and writes nothing', async (role, runtime, message) => {

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { Argument, InvalidArgumentError, Option } from 'commander';
 import { namesOf, valueOf } from '@cadre/contracts';
 
@@ -35,6 +37,24 @@ export function port(text: string): number {
     throw new InvalidArgumentError('Use a number from 0 to 65535.');
   }
   return Number(text);
+}
+
+export function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d{1,9}$/.test(text) || Number(text) < least)
+      throw new InvalidArgumentError(`Use a whole number from ${least}.`);
+    return Number(text);
+  };
+}
+
+export function existingFile(path: string): string {
+  if (!existsSync(path)) throw new InvalidArgumentError('There is no such file.');
+  return path;
+}
+
+export function inExistingFolder(path: string): string {
+  if (!existsSync(dirname(path))) throw new InvalidArgumentError('There is no such folder.');
+  return path;
 }
 
 export function issueId(): Argument {

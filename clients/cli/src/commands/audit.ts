@@ -4,6 +4,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import type { Session } from '../session.js';
 import { count } from '../terminal/layout.js';
 import { checkpointView, replayView, type Replay } from '../views/audit.js';
+import { existingFile, inExistingFolder } from './arguments.js';
 
 type Moment = Plain<ReplayRequest>['at'];
 
@@ -37,8 +38,8 @@ export function addAuditCommands(program: Command, session: Session): void {
   audit
     .command('verify')
     .description('check the log, or an export with no server')
-    .option('--file <export>', 'an export to check instead of the log')
-    .option('--checkpoint <file>', 'a checkpoint that was kept elsewhere')
+    .option('--file <export>', 'an export to check instead of the log', existingFile)
+    .option('--checkpoint <file>', 'a checkpoint that was kept elsewhere', existingFile)
     .action(async (files: { file?: string; checkpoint?: string }) =>
       (await import('./audit-files.js')).verify(session, files),
     );
@@ -59,11 +60,13 @@ export function addAuditCommands(program: Command, session: Session): void {
     });
 
   program
-    .command('backup <file>')
+    .command('backup')
+    .argument('<file>', 'a new file', inExistingFolder)
     .description("save every workspace's log and blobs")
     .action(async (file: string) => (await import('./backup.js')).backup(session, file));
   program
-    .command('restore <file>')
+    .command('restore')
+    .argument('<file>', 'what `cadre backup` wrote', existingFile)
     .description('fill an empty log from a backup, with no service running')
     .action(async (file: string) => (await import('./backup.js')).restore(session, file));
 }

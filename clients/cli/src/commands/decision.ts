@@ -58,9 +58,10 @@ export async function present(
   terminal: Terminal,
   issue: Issue,
 ): Promise<string | undefined> {
-  const { id, change } = issue;
+  const { id, change, next } = issue;
   if (!change) {
-    throw new Refusal('wrong_state', `${id} has no change to approve; see: cadre issue show ${id}`);
+    const remedy = next ? `next: ${next}` : `see: cadre issue show ${id}`;
+    throw new Refusal('wrong_state', `${id} has no change to approve; ${remedy}`);
   }
   const diff = await api.blob(change.diffBlob);
   terminal.present((shown) => `${paragraphs(decisionText(shown), diffText(diff))}\n`, issue);

@@ -1,32 +1,21 @@
-import { type Command, InvalidArgumentError } from 'commander';
-import { type Issue, Priority, Reason, Status, Tier } from '@cadre/contracts';
+import type { Command } from 'commander';
+import { type Issue, Priority, Tier } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
 import { type Api, issueOf } from '../api/api.js';
 import { Follower } from '../follow/follower.js';
 import { issueExitStatus } from '../follow/outcome.js';
 import type { Session } from '../session.js';
 import { diffView } from '../views/change.js';
-import { issueBrief, issueInFull, issueList } from '../views/issue.js';
+import { issueBrief, issueInFull } from '../views/issue.js';
 import { runLogView } from '../views/run-log.js';
-import { choice, choices, issueId, repeated } from './arguments.js';
+import { choice, issueId, repeated } from './arguments.js';
+import { addListCommand } from './issue-list.js';
 
 interface CreateOptions {
   title: string;
   label?: string[];
   writePath?: string[];
   approver?: string[];
-}
-
-interface ListOptions {
-  status?: Status[];
-  source?: string;
-  assignee?: string;
-  parent?: string;
-  label?: string;
-  reason?: Reason[];
-  search?: string;
-  newestFirst?: boolean;
-  limit?: number;
 }
 
 type IssueCall = (issues: Api['issues']) => Promise<{ issue?: Issue }>;
@@ -61,19 +50,7 @@ export function addIssueCommands(program: Command, session: Session): void {
       return showAfter(session, (issues) => issues.createIssue({ draft }));
     });
 
-  issue
-    .command('list')
-    .description('list issues, oldest first, and why each waits')
-    .addOption(choices('--status <statuses>', 'only these', Status))
-    .option('--source <name>', "only this source's")
-    .option('--assignee <member>', "only this member's")
-    .option('--parent <id>', "only this epic's")
-    .option('--label <label>', 'only those with this label')
-    .addOption(choices('--reason <reasons>', 'only those that wait for', Reason))
-    .option('--search <words>', 'only those with each word in their id or title')
-    .option('--newest-first', 'begin with the last one filed')
-    .option('--limit <count>', 'no more than this many', count)
-    .action((options: ListOptions) => list(session, options));
+  addListCommand(issue, session);
 
   about('show', 'show an issue in full').action(async (id: string) => {
     session.terminal.show(issueInFull, await (await session.api()).issue(id));
@@ -123,32 +100,6 @@ export function addUndoCommand(parent: Command, session: Session): void {
     .action((id: string) => showAfter(session, (issues) => issues.undoIssue({ id })));
 }
 
-function count(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Use a whole number from 1.');
-  return Number(text);
-}
-
-async function list(session: Session, options: ListOptions): Promise<void> {
-  const { status: statuses, reason: reasons, search: text, limit = Infinity, ...filters } = options;
-  const api = await session.api();
-  const issues: Issue[] = [];
-  let pageToken = '';
-  do {
-    const page = await api.issues.listIssues({
-      ...filters,
-      statuses,
-      reasons,
-      text,
-      light: !session.terminal.json,
-      pageSize: Math.min(limit - issues.length, 1000),
-      pageToken,
-    });
-    issues.push(...page.issues);
-    pageToken = page.nextPageToken;
-  } while (pageToken && issues.length < limit);
-  session.terminal.show(issueList, issues);
-}
-
 async function wait(session: Session, name: string): Promise<void> {
   const api = await session.api();
   const { id } = await api.issue(name);
@@ -165,7 +116,7 @@ async function diff(session: Session, name: string): Promise<void> {
   const api = await session.api();
   const { id, change } = await api.issue(name);
   if (!change) throw new Refusal('wrong_state', `${id} has no change; see: cadre issue show ${id}`);
-  const patch = await api.blob(change.diffBlob);
+  const patch = await api.blob(change.diffBlob).catch(asErased(`the diff of ${id}`));
   if (session.terminal.isPiped && !session.terminal.json) session.terminal.pipe(patch);
   else session.terminal.show(diffView(patch), { id, digest: change.digest });
 }
@@ -174,7 +125,15 @@ async function log(session: Session, id: string): Promise<void> {
   const api = await session.api();
   const entries = [];
   for (const run of (await api.issue(id)).runs) {
-    entries.push({ run, transcript: String(await api.blob(run.record?.transcriptBlob ?? '')) });
+    const blob = api.blob(run.record?.transcriptBlob ?? '');
+    entries.push({ run, transcript: String(await blob.catch(asErased(`the output of ${id}`))) });
   }
   session.terminal.show(runLogView, entries);
+}
+
+function asErased(what: string): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof Refusal) || error.code !== 'not_found') throw error;
+    throw new Refusal('not_found', `${what} is no longer kept, as after \`cadre audit erase\``);
+  };
 }

@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { planOf } from '../api/api.js';
+import { asBadConfig } from '../exit-status.js';
 import { Follower } from '../follow/follower.js';
 import type { Session } from '../session.js';
 import { planView } from '../views/plan.js';
+import { existingFile } from './arguments.js';
 import { followToOutcome } from './chat.js';
 
 export function addPlanCommands(program: Command, session: Session): void {
@@ -27,10 +29,16 @@ export function addPlanCommands(program: Command, session: Session): void {
   plan
     .command('accept <id>')
     .description('start a plan that waits for approval')
-    .option('--file <file>', 'with these issues instead: an edited `plan show --json`, or YAML')
+    .option(
+      '--file <file>',
+      'with these issues instead: an edited `plan show --json`, or YAML',
+      existingFile,
+    )
     .action(async (id: string, { file }: { file?: string }) => {
       const issues =
-        file === undefined ? [] : await (await import('./plan-file.js')).readPlanFile(file);
+        file === undefined
+          ? []
+          : await (await import('@cadre/config')).readPlanFile(file).catch(asBadConfig);
       const { chats } = await session.api();
       session.terminal.show(planView, await planOf(chats.acceptPlan({ id, issues })));
     });

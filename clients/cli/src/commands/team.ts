@@ -1,12 +1,12 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { messageOf } from '@cadre/domain';
+import { messageOf, Refusal } from '@cadre/domain';
 import { asBadConfig } from '../exit-status.js';
 import type { Session } from '../session.js';
 import { words } from '../terminal/layout.js';
 import { sessionsView } from '../views/records.js';
 import { sourcesView, teamView } from '../views/workspace.js';
-import { apply } from './workspace.js';
+import { apply } from './apply.js';
 
 export function addTeamCommands(program: Command, session: Session): void {
   program
@@ -21,6 +21,9 @@ export function addTeamCommands(program: Command, session: Session): void {
     .command('team')
     .description('list the team, or hire for it')
     .action(async () => {
+      const [word = 'list'] = team.args;
+      if (word !== 'list')
+        throw new Refusal('invalid', `unknown command 'team ${word}'; see: cadre team --help`);
       const { loadTeam } = await import('@cadre/config');
       session.terminal.show(teamView, await loadTeam(session.dir).catch(asBadConfig));
     });
@@ -38,6 +41,9 @@ export function addTeamCommands(program: Command, session: Session): void {
     .description('write a stock card, and apply it if a server is running')
     .option('--runtime <name>', 'its runtime (default: the one that most of the team uses)')
     .action((role: string, { runtime }: { runtime?: string }) => hire(session, role, runtime));
+
+  // Only now, or the commands above would take this on too.
+  team.allowExcessArguments();
 }
 
 async function hire(session: Session, role: string, runtime: string | undefined): Promise<void> {

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import type { WorkspaceSummary } from '@cadre/contracts';
 import type { Granted } from '@cadre/domain';
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import type { Api } from '../api/api.js';
 import type { Session } from '../session.js';
 import { workspacesView, workspaceView } from '../views/access.js';
-import { repeated } from './arguments.js';
+import { repeated, wholeNumber } from './arguments.js';
 
 interface Options {
   secret?: string[];
@@ -64,7 +64,11 @@ export function addWorkspacesCommands(program: Command, session: Session): void 
       .option('--unsandboxed', '`sandbox: none`, which gives it all that the server has');
   }
   for (const each of [create, update])
-    each.option('--max-runs <number>', 'the most runs at once on each worker; 0 for no cap', count);
+    each.option(
+      '--max-runs <number>',
+      'the most runs at once on each worker; 0 for no cap',
+      wholeNumber(0),
+    );
 }
 
 /** Undefined when no flag names any. */
@@ -87,9 +91,4 @@ function grantsOf({
     images: image,
     unsandboxed,
   };
-}
-
-function count(text: string): number {
-  if (!/^\d{1,6}$/.test(text)) throw new InvalidArgumentError('Use a whole number.');
-  return Number(text);
 }

@@ -10,6 +10,7 @@ import {
   type PlanSchema,
   PlanStage,
   Reason,
+  RunOutcome,
   Status,
   WorkspaceService,
 } from '@cadre/contracts';
@@ -37,6 +38,7 @@ test.each<[MessageInitShape<typeof PlanSchema>, MessageKind, number]>([
   [{ stage: PlanStage.REPORTED, status: Status.DONE }, MessageKind.REPORT, 0],
   [{ stage: PlanStage.REPORTED, status: Status.BLOCKED }, MessageKind.REPORT, 1],
   [{ stage: PlanStage.ANSWERED }, MessageKind.REPLY, 0],
+  [{ stage: PlanStage.ANSWERED, runs: [{ outcome: RunOutcome.QUESTION }] }, MessageKind.REPLY, 3],
   [{ stage: PlanStage.FAILED }, MessageKind.NOTICE, 1],
 ])("plan wait on %j ends with that plan's closing message", async (plan, kind, expected) => {
   let reads = 0;

@@ -1,7 +1,7 @@
 import { type Issue, MessageKind, type Plan, PlanStage, Reason, Status } from '@cadre/contracts';
 import type { Api } from '../api/api.js';
 import { EXIT, type ExitStatus } from '../exit-status.js';
-import type { Outcome } from '../views/plan.js';
+import { endedInQuestion, type Outcome } from '../views/plan.js';
 
 const { REPLY, NOTICE, REPORT } = MessageKind;
 
@@ -21,7 +21,7 @@ export function issueExitStatus({ status, waiting }: Issue): ExitStatus | undefi
 }
 
 export function outcomeExitStatus({ plan, closing }: Outcome): ExitStatus {
-  if (!closing) return EXIT.waitsOnPerson;
+  if (!closing || endedInQuestion(plan)) return EXIT.waitsOnPerson;
   return plan.stage === PlanStage.ANSWERED || plan.status === Status.DONE ? EXIT.ok : EXIT.failed;
 }
 

@@ -6,6 +6,7 @@ import {
   type Plan,
   PlanSchema,
   PlanStage,
+  RunOutcome,
 } from '@cadre/contracts';
 import { excerpt, fields, indent, lines, paragraphs, section } from '../terminal/layout.js';
 import { bold } from '../terminal/style.js';
@@ -28,22 +29,22 @@ export const planView: View<Plan> = {
       ),
       section('Request', plan.request),
       section('Summary', plan.summary),
-      section(
-        'Issues',
-        paragraphs(...plan.issues.map((draft, at) => draftText(draft, plan.children[at]))),
-      ),
+      section('Issues', paragraphs(...plan.issues.map((draft) => draftText(draft, plan)))),
     ),
 };
 
-function draftText(draft: IssueDraft, id = draft.key): string {
+function draftText(draft: IssueDraft, { issues, children }: Plan): string {
+  // An issue has only its key until the plan is accepted.
+  const idOf = (key: string): string =>
+    children[issues.findIndex((each) => each.key === key)] ?? key;
   const particulars = fields({
     Source: draft.source,
     Assignee: draft.assignee,
     Writes: draft.writePaths.join(', '),
     Check: draft.check,
-    'Blocked by': draft.blockedBy.join(', '),
+    'Blocked by': draft.blockedBy.map(idOf).join(', '),
   });
-  return lines(bold(`${id}  ${draft.title}`), indent(lines(particulars, draft.body)));
+  return lines(bold(`${idOf(draft.key)}  ${draft.title}`), indent(lines(particulars, draft.body)));
 }
 
 /** Where a request came to rest. */
@@ -54,6 +55,11 @@ export interface Outcome {
   /** Its issues that only a person can move. */
   waiting: Issue[];
   paused?: boolean;
+}
+
+/** The orchestrator closed the request with a question, and the answer is the next one in its chat. */
+export function endedInQuestion({ stage, runs }: Plan): boolean {
+  return stage === PlanStage.ANSWERED && runs.at(-1)?.outcome === RunOutcome.QUESTION;
 }
 
 export const outcomeView: View<Outcome> = {
@@ -70,7 +76,10 @@ export const outcomeView: View<Outcome> = {
     };
   },
   text: ({ plan, closing, waiting, paused }) => {
-    if (closing) return chatMessageText(closing);
+    if (closing) {
+      const next = endedInQuestion(plan) && `Next: cadre ask "ANSWER" --chat ${plan.chat}`;
+      return paragraphs(chatMessageText(closing), next);
+    }
     if (paused) return `${plan.id} waits while the workspace is paused. Next: cadre resume`;
     return paragraphs(...waiting.map((issue) => issueBrief.text(issue))) || planView.text(plan);
   },

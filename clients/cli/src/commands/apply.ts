@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { asBadConfig } from '../exit-status.js';
 import type { Session } from '../session.js';
 
-export function addWorkspaceCommands(program: Command, session: Session): void {
+export function addApplyCommands(program: Command, session: Session): void {
   program
     .command('apply')
     .description("record the folder's config and team")
