@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { Refusal } from '@cadre/domain';
 import { DRAFT_NAME } from './folder-files.js';
@@ -26,6 +26,12 @@ const NOT_SOURCE_IN_FOLDERS = [
   ...['.tox/', '.gradle/', '.terraform/', '.dart_tool/', 'Pods/', '/vendor/bundle/', '/target/'],
   ...['.hg/', '.svn/', '.DS_Store', '.env', '.env.local'],
 ];
+
+/**
+ * A run can read its whole store. Under another ssh account or port, the same path may be another
+ * repository, and another workspace's, so only these forms of one identity share a store.
+ */
+const USUAL_URL = /^(https:\/\/|git@|ssh:\/\/git@[^:/]+\/)/;
 
 interface Connected {
   readonly mirror: Mirror;
@@ -75,11 +81,9 @@ export class Mirrors {
 
   private async openRepository(location: RepositoryLocation, named: string): Promise<Connected> {
     const { branch, format } = await findBranch(location, named);
-    const store = await this.store(
-      `${format} ${branch} ${location.identity}`,
-      format,
-      NEVER_SOURCE,
-    );
+    const isCertain = location.kind === 'local' || USUAL_URL.test(location.url);
+    const name = isCertain ? location.identity : location.url;
+    const store = await this.store(`${format} ${branch} ${name}`, format, NEVER_SOURCE);
     const upstream = new RepositoryUpstream(store, location, branch);
     const mirror = new SourceMirror(location.identity, branch, store, upstream);
     await refuseFilteredFiles(store, await mirror.tip(), location.url);
@@ -87,7 +91,7 @@ export class Mirrors {
   }
 
   private store(key: string, format: ObjectFormat, excludes: string[]): Promise<ObjectStore> {
-    const name = createHash('sha256').update(key).digest('hex').slice(0, 20);
+    const name = hash('sha256', key).slice(0, 20);
     const dir = join(resolve(this.dir), `${name}.git`);
     return remembered(this.stores, key, () => ObjectStore.open(dir, format, excludes.join('\n')));
   }
