@@ -47,6 +47,11 @@ test.each([
   ],
   ['sources.0.branch: "--force" is not', source({ branch: '--force' })],
   ['sources.0.secrets.0: CADRE_TOKEN is', source({ secrets: ['CADRE_TOKEN'] })],
+  [
+    'sources.0.secrets.1: holds a token',
+    source({ secrets: ['npm_config_userconfig', `npm_${'a1'.repeat(18)}`] }),
+  ],
+  ['runtimes.0.env.0: holds a token', { runtimes: [script({ env: ['whsec_pasted'] })] }],
   ['sources.0.env: cadre_url is', source({ env: { cadre_url: 'x' } })],
   ['sources.0.network.0: must be a host', source({ network: ['https://example.com'] })],
   ['sources.0.mounts.0: "opt" is not an absolute', source({ mounts: ['opt'] })],

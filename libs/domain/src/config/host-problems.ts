@@ -20,7 +20,6 @@ import { secretsOf } from './runtime-problems.js';
 
 const NAME = /^[a-z0-9_][a-z0-9_.-]{0,252}(:\d{1,5})?$/;
 const API_URL = /^https:\/\/[\w.:[\]-]+(\/[\w./-]*)?$/i;
-const TOKEN = /^(gh[a-z]_|github_pat_)/;
 
 export function hostProblems(config: Plain<Config>): ConfigProblem[] {
   const { hosts, sources, runtimes, actions } = config;
@@ -61,23 +60,16 @@ function entryProblems(host: Plain<GitHost>): ConfigProblem[] {
       !API_URL.test(apiUrl) &&
         'must be an https URL such as https://git.example.com/api/v3, with no password or query',
     ),
-    ...at('tokenEnv', tokenEnv && credentialProblem(tokenEnv)),
-    ...at('readTokenEnv', readTokenEnv && credentialProblem(readTokenEnv)),
+    ...at('tokenEnv', tokenEnv && variableProblem(tokenEnv)),
+    ...at('readTokenEnv', readTokenEnv && variableProblem(readTokenEnv)),
     ...at('app', app && tokenEnv && 'give either app or token_env'),
     ...[
       ...at('id', app && !/^[\w.]+$/.test(app.id) && "must be the app's id or client id"),
-      ...at('privateKeyEnv', app && credentialProblem(app.privateKeyEnv)),
+      ...at('privateKeyEnv', app && variableProblem(app.privateKeyEnv)),
     ].map(({ path, message }) => ({ path: ['app', ...path], message })),
     ...at('caFile', caFile && mountProblem(caFile)),
     ...at('pollIntervalMs', pollIntervalMs < 1_000 && 'must be at least 1s'),
   ];
-}
-
-/** A token that was pasted in by mistake would pass for a name, and stay in the log for good. */
-function credentialProblem(name: string): string | undefined {
-  return TOKEN.test(name)
-    ? 'holds a token; put it in a variable, and name that here'
-    : variableProblem(name);
 }
 
 function deliveryProblems(

@@ -67,7 +67,11 @@ export const hostProblem: Check = (host) =>
     ? undefined
     : 'must be a host such as example.com, *.example.com or example.com:8443, with no scheme or path';
 
+/** Secrets of well-known forms, which would pass for a name and stay in the log for good. */
+const SECRET = /^(gh[pousr]_|github_pat_|whsec_|(npm|hf|gsk)_[A-Za-z\d]{20})/;
+
 export const variableProblem: Check = (name) => {
+  if (SECRET.test(name)) return 'holds a token or key; put it in a variable, and name that here';
   if (!/^[a-z_]\w*$/i.test(name))
     return "must be a variable's name, such as NPM_TOKEN, with no value";
   return /^CADRE_/i.test(name)

@@ -23,6 +23,8 @@ test.each([
   ['https://git.example.com:8443/a/b', undefined],
   ['https://git.example.com.example.org/a/b', undefined],
   ['https://github.com@example.org/a/b', undefined],
+  ['https://example.org\\@github.com/a/b', undefined],
+  ['https://example.org#@github.com/a/b', undefined],
   ['/home/github.com:a/b', undefined],
   ['file:///github.com/a/b', undefined],
 ])('%s gets the credentials of %s', (repo, name) => {

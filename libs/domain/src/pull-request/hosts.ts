@@ -14,20 +14,17 @@ export interface RepositoryAddress {
 
 type Delivered = Pick<Plain<Source>, 'repo' | 'delivery'>;
 
-const URL_FORM = /^(\w+):\/\/(?:[^/]*@)?([^/:]+|\[[^\]]+\])(:\d+)?\/(.+)$/;
 const SCP_FORM = /^(?:[^/:]*@)?([^/:]+):(?!\/\/)(.+)$/;
 
-/** Undefined for a path on this machine. */
+/** Undefined for a path on this machine. It reads a URL as git is given it, so a credential goes to no other host. */
 export function addressOf(repo: string): RepositoryAddress | undefined {
-  const [, scheme = '', name = '', port = '', path] =
-    URL_FORM.exec(repo.replace(SCP_FORM, 'ssh://$1/$2')) ?? [];
-  if (path === undefined) return undefined;
-  const protocol = scheme.toLowerCase();
-  const telling = protocol.startsWith('http') && port !== (protocol === 'https' ? ':443' : ':80');
+  const url = URL.parse(repo.replace(SCP_FORM, 'ssh://$1/$2'));
+  if (!url?.hostname) return undefined;
+  const scheme = url.protocol.slice(0, -1);
   return {
-    scheme: protocol,
-    server: name.toLowerCase() + (telling ? port : ''),
-    path: path
+    scheme,
+    server: scheme.startsWith('http') ? url.host : url.hostname.toLowerCase(),
+    path: url.pathname
       .split('/')
       .filter(Boolean)
       .join('/')
@@ -80,11 +77,11 @@ export function hostSecrets({
   readonly sources: readonly Delivered[];
   readonly hosts: readonly Plain<GitHost>[];
 }): string[] {
-  return [...hosts, ...sources.flatMap((source) => hostOf(source, hosts) ?? [])]
-    .flatMap(({ tokenEnv, readTokenEnv, app }) => [
-      tokenEnv,
-      readTokenEnv,
-      app?.privateKeyEnv ?? '',
-    ])
-    .filter(Boolean);
+  return [...hosts, ...sources.flatMap((source) => hostOf(source, hosts) ?? [])].flatMap(
+    secretsOfHost,
+  );
+}
+
+export function secretsOfHost({ tokenEnv, readTokenEnv, app }: Plain<GitHost>): string[] {
+  return [tokenEnv, readTokenEnv, app?.privateKeyEnv ?? ''].filter(Boolean);
 }

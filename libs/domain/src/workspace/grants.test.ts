@@ -31,6 +31,7 @@ test.each([
 test.each([
   [{ secrets: ['cadre_admin_token'] }, "Cadre's own variable"],
   [{ secrets: ['KEY=hunter2'] }, /^(?!.*hunter2).*with no value/],
+  [{ secrets: ['ghp_hunter2'] }, /^(?!.*hunter2).*with no value/],
   [{ repos: ['https://me:hunter2@git.example/a'] }, /^(?!.*hunter2).*without its password/],
   [{ paths: ['tools'] }, 'not an absolute path'],
 ])('%j cannot be granted', (grants, message) => {

@@ -1,11 +1,12 @@
 import type { Grants, Plain } from '@cadre/contracts';
 import { quoted } from '../config/names.js';
+import { variableProblem } from '../config/problem.js';
 import { Refusal } from '../refusal.js';
 import { distinct, listed } from '../text.js';
 
-export const GRANT_KINDS = ['secrets', 'repos', 'paths', 'hosts', 'images'] as const;
+const GRANT_KINDS = ['secrets', 'repos', 'paths', 'hosts', 'images'] as const;
 
-export type GrantKind = (typeof GRANT_KINDS)[number];
+type GrantKind = (typeof GRANT_KINDS)[number];
 export type Granted = Plain<Grants>;
 
 export function allOf(...parts: Partial<Granted>[]): Granted {
@@ -54,7 +55,7 @@ export function enforceGrantable(grants: Granted): void {
           `${quoted(name)} is Cadre's own variable and cannot be granted`,
         );
       // The message does not repeat it, since it may be a secret that was pasted in by mistake.
-      if (kind === 'secrets' && !/^[a-z_*][\w*]*$/i.test(name))
+      if (kind === 'secrets' && variableProblem(name.replaceAll('*', '_')))
         throw new Refusal('invalid', "a secret is granted by its variable's name, with no value");
       if (kind === 'repos' && /\/\/[^/]*:[^/]*@/.test(name))
         throw new Refusal('invalid', 'a repo is granted without its password or token');

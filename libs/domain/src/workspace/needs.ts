@@ -10,7 +10,7 @@ import {
 } from '@cadre/contracts';
 import { secretsOf } from '../config/index.js';
 import { secretsOfSink } from '../notify/sink.js';
-import { hostOf } from '../pull-request/hosts.js';
+import { hostOf, secretsOfHost } from '../pull-request/hosts.js';
 import { allOf, beyond, type Granted } from './grants.js';
 
 type Needs = Partial<Granted>;
@@ -87,12 +87,8 @@ function actionNeeds({ secrets, network }: Plain<Action>): Needs {
   return { secrets, hosts: network };
 }
 
-function hostNeeds({ apiUrl, tokenEnv, readTokenEnv, app, caFile }: Plain<GitHost>): Needs {
-  return {
-    secrets: [tokenEnv, readTokenEnv, app?.privateKeyEnv ?? ''],
-    paths: [caFile],
-    hosts: [serverAt(apiUrl)],
-  };
+function hostNeeds(host: Plain<GitHost>): Needs {
+  return { secrets: secretsOfHost(host), paths: [host.caFile], hosts: [serverAt(host.apiUrl)] };
 }
 
 /** An address in a variable is the operator's own choice. */
