@@ -1,7 +1,7 @@
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { TokenState, type Plain, type TokenCreated } from '@cadre/contracts';
 import { canonicalUser, Refusal, stateOfToken, tokenAggregate, type Identity } from '@cadre/domain';
-import { EventLog, SHARED, type Cause } from '@cadre/event-log';
+import { EventLog, sha256, SHARED, type Cause } from '@cadre/event-log';
 import { Settings } from '@cadre/platform';
 import { Injectable } from '@nestjs/common';
 import { IdentityProvider } from './sign-in/identity-provider.js';
@@ -22,7 +22,7 @@ export class Authenticator {
     if (adminToken)
       this.operator = {
         identity: { kind: 'operator', user: canonicalUser(adminUser), groups: [] },
-        secretHash: hashOf(adminToken),
+        secretHash: sha256(adminToken),
       };
   }
 
@@ -33,7 +33,7 @@ export class Authenticator {
     cause: Cause,
   ): Promise<{ id: string; token: string }> {
     const secret = randomBytes(32).toString('base64url');
-    const value = { ...holder, secretHash: hashOf(secret) };
+    const value = { ...holder, secretHash: sha256(secret) };
     const { id, secretHash } = await this.log.begin(
       tokenAggregate,
       { workspace, prefix: 't' },
@@ -79,10 +79,6 @@ export class Authenticator {
   }
 }
 
-function hashOf(secret: string): string {
-  return createHash('sha256').update(secret).digest('hex');
-}
-
 function matches(secret: string, hash: string): boolean {
-  return timingSafeEqual(Buffer.from(hashOf(secret)), Buffer.from(hash));
+  return timingSafeEqual(Buffer.from(sha256(secret)), Buffer.from(hash));
 }

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { Refusal } from '@cadre/domain';
+import { sha256 } from '@cadre/event-log';
 import { readVariables } from '@cadre/platform';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
@@ -75,7 +75,7 @@ export class CallLimits {
     bearer: string,
     identify: () => Promise<Call>,
   ): Promise<Call> {
-    const key = createHash('sha256').update(bearer).digest('base64');
+    const key = sha256(bearer);
     const waitMs = this.proven.get(key) ? 0 : this.failures.waitMs(address);
     if (waitMs > 0)
       throw new RateLimited('too many calls from this address have failed to authenticate', waitMs);

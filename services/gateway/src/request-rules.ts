@@ -117,6 +117,10 @@ const RULES = new Map([
       ),
   }),
   on(api.EraseRequestSchema, { id, reason }),
+  on(api.CreateTokenRequestSchema, {
+    role: (role) => demand(role !== api.AccessRole.UNSPECIFIED, 'a token needs a role'),
+  }),
+  on(api.ListTokensRequestSchema, { pageToken }),
   on(api.GetDiaryRequestSchema, { pageToken }),
   on(api.GetUsageRequestSchema, {
     utcOffsetMinutes: (minutes) =>

@@ -1,20 +1,18 @@
 import { durationMs, timestampFromMs, type Timestamp } from '@bufbuild/protobuf/wkt';
 import { readThrough } from '@cadre/audit';
-import {
-  AccessRole,
-  type CreateTokenRequest,
-  type CreateTokenResponse,
-  type ListTokensRequest,
-  type ListTokensResponse,
-  type Plain,
-  type TokenSummary,
+import type {
+  CreateTokenRequest,
+  CreateTokenResponse,
+  ListTokensRequest,
+  ListTokensResponse,
+  Plain,
+  TokenSummary,
 } from '@cadre/contracts';
-import { canonicalUser, expiryAfter, Refusal, stateOfToken, tokenAggregate } from '@cadre/domain';
+import { canonicalUser, expiryAfter, stateOfToken, tokenAggregate } from '@cadre/domain';
 import { EventLog, type Cause, type StoredCommit } from '@cadre/event-log';
+import { sizeOfPage } from '@cadre/read-model';
 import { Injectable } from '@nestjs/common';
 import { Authenticator } from './authenticator.js';
-
-const PAGE = { usual: 100, largest: 1_000 };
 
 /** A workspace's tokens. */
 @Injectable()
@@ -28,8 +26,6 @@ export class Tokens {
     { workspace, user, role, groups, expiry }: CreateTokenRequest,
     cause: Cause,
   ): Promise<Plain<CreateTokenResponse>> {
-    if (role === AccessRole.UNSPECIFIED || !(role in AccessRole))
-      throw new Refusal('invalid', 'a token needs a role');
     await this.log.workspace(workspace);
     const lifetimeMs = expiry.case === 'lifetime' ? durationMs(expiry.value) : undefined;
     const isForGood = expiry.case === 'neverExpires' && expiry.value;
@@ -50,11 +46,9 @@ export class Tokens {
     pageSize,
     pageToken,
   }: ListTokensRequest): Promise<Plain<ListTokensResponse>> {
-    if (!/^\d{0,15}$/.test(pageToken))
-      throw new Refusal('invalid', 'the page token is not from this list');
     await this.log.workspace(workspace);
     const { store } = this.log;
-    const size = Math.min(pageSize || PAGE.usual, PAGE.largest);
+    const size = sizeOfPage(pageSize);
     const scope = { workspace, kind: tokenAggregate.kind };
     const { position: head } = await store.head();
     const created: StoredCommit[] = [];

@@ -13,7 +13,7 @@ import {
   type Issue,
   type Landing,
 } from '@cadre/domain';
-import { blame, build, refused } from './land-batch.js';
+import { blame, build, refused } from './landing-commit.js';
 import type { LandingSite } from './landing-site.js';
 import type { PullRequestWatch } from './pull-request-watch.js';
 

@@ -18,7 +18,7 @@ import { Mirrors } from '@cadre/git';
 import { Logger } from '@cadre/platform';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { refused } from './land-batch.js';
+import { refused } from './landing-commit.js';
 import { LandingSites } from './landing-site.js';
 import { Proposal } from './proposal.js';
 import { PullRequestWatch } from './pull-request-watch.js';

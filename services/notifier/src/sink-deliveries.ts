@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Answers, isOutage, ReactsTo, type Prompt } from '@cadre/bus';
 import {
@@ -22,7 +22,7 @@ import {
   testNotice,
   type SinkAnswer,
 } from '@cadre/domain';
-import { EventLog } from '@cadre/event-log';
+import { EventLog, sha256 } from '@cadre/event-log';
 import { callOf, Logger, Settings } from '@cadre/platform';
 import { Controller, type OnModuleDestroy } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
@@ -74,7 +74,7 @@ export class SinkDeliveries implements OnModuleDestroy {
   async testSinks(request: TestSinksRequest): Promise<Plain<TestSinksResponse>> {
     const { user, idempotencyKey = randomUUID() } = callOf(request.origin);
     const { workspace, config } = await this.log.workspace(request.workspace);
-    const seed = createHash('sha256').update(`${workspace} ${idempotencyKey}`).digest('hex');
+    const seed = sha256(`${workspace} ${idempotencyKey}`);
     const occasion = { id: `test-${seed.slice(0, 32)}`, timeMs: this.log.now() };
     const notice = testNotice(occasion, workspace, user);
     const results = sinksToTest(config, request.sink).map(async (sink) => {
