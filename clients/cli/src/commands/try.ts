@@ -80,7 +80,7 @@ export async function tryCadre(caller: Session): Promise<void> {
     caller.exitStatus = isLanded ? EXIT.ok : EXIT.failed;
     if (terminal.isInteractive && !terminal.json) {
       const stopped = stopSignal();
-      terminal.note(normal, `\n${await consoleNote(stack, terminal)}`);
+      terminal.note(normal, `\n${await consoleNote(stack, session)}`);
       terminal.note(dim, 'Press Ctrl-C to stop.');
       await Promise.race([stopped, stack.failed]);
     }

@@ -9,7 +9,7 @@ export async function up(session: Session, ports: Ports): Promise<void> {
   try {
     const stopped = stopSignal();
     const { url, grpc } = stack;
-    const note = await consoleNote(stack, session.terminal);
+    const note = await consoleNote(stack, session);
     session.terminal.confirm(`ready ${url} grpc ${grpc}`, { url, grpc });
     session.terminal.note(normal, note);
     await Promise.race([stopped, stack.failed]);
