@@ -1,24 +1,44 @@
+import { Pool } from 'undici';
 import { TestWorkspace } from '../support/workspace.js';
 import { load, pssMb } from './load.js';
 
-/** Issues filed through gRPC, which wait in the backlog, and the memory of `cadre up` afterwards. */
+const draft = { title: 'Write a part', backlog: true };
+
+/** Issues filed through the API, which wait in the backlog, and the memory of `cadre up` afterwards. */
 export async function run() {
   const workspace = new TestWorkspace();
   workspace.env.CADRE_API_RATE = '0';
   workspace.configure({ sources: { app: { repo: workspace.repository('app').path } } });
-  const server = await workspace.up();
-  try {
-    let count = 0;
-    const create = () => server.api.create(`Issue ${++count}`, '', { backlog: true });
-    await load(create, { inFlight: 8, count: 3_000, seconds: 4 });
-    console.log('Issues created');
-    console.table({
-      alone: await load(create, { inFlight: 1, count: 300, seconds: 5 }),
-      '64 in flight': await load(create, { inFlight: 64, count: 10_000, seconds: 15 }),
+  const { api, url, token, pid, stop } = await workspace.up();
+  const http = new Pool(url);
+  const byGrpc = () => api.issues.createIssue({ draft });
+  const byJson = async () => {
+    const { statusCode, body } = await http.request({
+      method: 'POST',
+      path: '/cadre.v1.IssueService/CreateIssue',
+      headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+      body: JSON.stringify({ workspace: api.workspace, draft }),
     });
-    console.log(`Memory of cadre up after that: ${pssMb(server.pid!)} MB PSS`);
+    const reply = await body.json();
+    if (statusCode !== 200) throw new Error(JSON.stringify(reply));
+  };
+  try {
+    const rows: Record<string, object> = {};
+    for (const [name, create] of Object.entries({ JSON: byJson, gRPC: byGrpc })) {
+      await load(create, { inFlight: 8, count: 3_000, seconds: 4 });
+      rows[`${name}, alone`] = await load(create, { inFlight: 1, count: 300, seconds: 5 });
+      rows[`${name}, 64 in flight`] = await load(create, {
+        inFlight: 64,
+        count: 10_000,
+        seconds: 15,
+      });
+    }
+    console.log('Issues created');
+    console.table(rows);
+    console.log(`Memory of cadre up after that: ${pssMb(pid!)} MB PSS`);
   } finally {
-    await server.stop();
+    await http.close();
+    await stop();
     workspace.remove();
   }
 }

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { Bus, LOG_STREAM, logSubject } from '@cadre/bus';
-import { startNatsServer } from '@cadre/nats-server';
+import { findNatsServer } from '@cadre/nats-server';
 import { MemoryStore, recordIssue, scopeOf } from '@cadre/testing';
+import { execa } from 'execa';
 import type { TestWorkspace } from '../support/workspace.js';
 import { medianMs } from './load.js';
 
@@ -12,8 +13,19 @@ const AT_ONCE = 100;
  * times reading that log and doing nothing.
  */
 export async function addHistory(workspace: TestWorkspace, issues: number) {
-  const nats = await startNatsServer({ dir: join(workspace.dir, '.cadre/nats') });
-  const bus = await Bus.connect({ ...nats, name: 'bench', replicas: 1 });
+  // Loading is not timed, so this server need not wait for the disk.
+  const flags = ['--js', '--store_dir', '.', '--addr', '127.0.0.1', '--port', '-1'];
+  const nats = execa(await findNatsServer(), flags, {
+    cwd: join(workspace.dir, '.cadre/nats'),
+    reject: false,
+  });
+  const url = await new Promise<string>((resolve) =>
+    nats.stderr.on('data', (text) => {
+      const address = /client connections on (\S+)/.exec(String(text))?.[1];
+      if (address) resolve(address);
+    }),
+  );
+  const bus = await Bus.connect({ url, name: 'bench', replicas: 1 });
   try {
     let [events, last] = [0, 0];
     for (let first = 0; first < issues; first += AT_ONCE) {
@@ -38,7 +50,8 @@ export async function addHistory(workspace: TestWorkspace, issues: number) {
     return { events, readMs: await medianMs(3, () => readUpTo(bus, last)) };
   } finally {
     await bus.close();
-    await nats.stop();
+    nats.kill();
+    await nats;
   }
 }
 

@@ -10,7 +10,9 @@ const [SMALL, LARGE] = [1_000, Number(process.env.ISSUES ?? 100_000)];
 
 const COMMANDS = [
   '--help',
-  'issue list',
+  'issue list --newest-first --limit 100',
+  'issue list --search i-77',
+  'chat list',
   'issue show i-500',
   'issue create --title Later --backlog',
   'inbox',
@@ -68,6 +70,7 @@ async function measure(issues: number, databaseUrl = ''): Promise<Record<string,
     const commands: Record<string, number> = {};
     for (const command of COMMANDS)
       commands[`cadre ${command}`] = await medianMs(5, () => succeed(workspace, command));
+    commands['cadre issue list, piped'] = await medianMs(1, () => succeed(workspace, 'issue list'));
     return { ...figures, ...commands };
   } finally {
     await server.stop();
@@ -84,7 +87,11 @@ async function calls({ api }: Server, issues: number) {
   const anIssue = () => `i-${(turn++ * 7_919) % issues}`;
   const figures = {
     'one more lifecycle': await medianMs(100, one),
-    'board page': await medianMs(50, () => api.issues.listIssues({ statuses: [Status.DONE] })),
+    'board page': await medianMs(50, () =>
+      api.issues.listIssues({ statuses: [Status.DONE], light: true }),
+    ),
+    'board counts': await medianMs(20, () => api.issues.countIssues({})),
+    'audit timeline': await medianMs(20, () => api.log.listEvents({})),
     'issue page': await medianMs(200, () => api.show(anIssue())),
   };
   done.abort();

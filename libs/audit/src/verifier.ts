@@ -1,5 +1,5 @@
 import { fromBinary } from '@bufbuild/protobuf';
-import { CommitHeadSchema, type Plain, type Verification } from '@cadre/contracts';
+import { CommitHeadSchema, type CommitHead, type Plain, type Verification } from '@cadre/contracts';
 import { sha256, type StoredCommit } from '@cadre/event-log';
 import { LRUCache } from 'lru-cache';
 import {
@@ -28,7 +28,9 @@ interface Fault {
 /** Memory stays bounded: a link to an aggregate that was quiet for longer is left to the checkpoints. */
 const REMEMBERED_AGGREGATES = 100_000;
 
-const HEAD_ONLY = { readUnknownFields: false };
+export function headOf({ bytes }: StoredCommit): CommitHead {
+  return fromBinary(CommitHeadSchema, bytes, { readUnknownFields: false });
+}
 
 /** Checks one workspace's commits, given in order, and finds the first bad one. */
 export class Verifier {
@@ -51,9 +53,8 @@ export class Verifier {
   }
 
   /** Whether to go on. A broken link may show only after the bad record, so the next checkpoint gets its say. */
-  add(stored: StoredCommit): boolean {
+  add(stored: StoredCommit, commit = headOf(stored)): boolean {
     const { position, bytes } = stored;
-    const commit = fromBinary(CommitHeadSchema, bytes, HEAD_ONLY);
     const record = ++this.records;
     const hash = sha256(bytes);
     const key = `${commit.aggregateKind} ${commit.aggregateId}`;

@@ -20,8 +20,8 @@ import {
   type NatsConnection,
   type QueuedIterator,
 } from 'nats';
-import pRetry from 'p-retry';
 import { collectReply, requestSubject } from './request-frames.js';
+import { retried } from './retried.js';
 
 export interface BusOptions {
   readonly url: string;
@@ -91,6 +91,7 @@ export class Bus {
     request: MessageInitShape<Input>,
     { timeoutMs = 30_000, signal }: CallOptions = {},
   ): Promise<MessageShape<Output>> {
+    signal?.throwIfAborted();
     const bytes = toBinary(method.input, create(method.input, request));
     const ask = async (): Promise<Uint8Array> => {
       const frames = (await this.connection.requestMany(requestSubject(method), bytes, {
@@ -103,11 +104,10 @@ export class Bus {
     };
     try {
       // A request that nobody received is safe to repeat while its service starts.
-      const reply = await pRetry(ask, {
+      const reply = await retried(ask, (error) => hasCode(error, ErrorCode.NoResponders), {
         retries: 6,
         minTimeout: 100,
         signal,
-        shouldRetry: ({ error }) => hasCode(error, ErrorCode.NoResponders),
       });
       return fromBinary(method.output, reply);
     } catch (error) {

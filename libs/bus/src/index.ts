@@ -7,3 +7,4 @@ export * from './presence.js';
 export * from './streams.js';
 export * from './transport/jetstream-transport.js';
 export * from './transport/patterns.js';
+export * from './retried.js';

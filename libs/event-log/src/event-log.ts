@@ -125,7 +125,7 @@ export class EventLog {
     const idempotencyKey = cause.idempotencyKey ?? randomUUID();
     for (let collisions = 0; ; collisions++) {
       const ref = { workspace, id: shortId(prefix, `${collisions}:${idempotencyKey}`) };
-      const blank = aggregate.initial({ ...ref, version: 0, updatedAt: this.now() });
+      const blank = aggregate.initial({ version: 0, updatedAt: this.now(), ...ref });
       const folded = await this.write(aggregate, ref, { ...cause, idempotencyKey }, (state) =>
         state ? [] : decide(blank),
       );

@@ -4,13 +4,13 @@ import {
   isOutage,
   LOG_STREAM,
   logSubject,
+  retried,
   type Bus,
   type Scope,
 } from '@cadre/bus';
 import { CommitSchema, type Commit } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
 import { RequestStrategy } from 'nats';
-import pRetry from 'p-retry';
 import type { CommitStore, LogHead, StoredCommit } from './commit-store.js';
 import {
   encodeCommit,
@@ -48,11 +48,7 @@ export class JetStreamStore implements CommitStore {
         return winner.commit.id === commit.id ? winner : 'conflict';
       }
     };
-    return pRetry(attempt, {
-      retries: 5,
-      minTimeout: 20,
-      shouldRetry: ({ error }) => isOutage(error),
-    });
+    return retried(attempt, isOutage, { retries: 5, minTimeout: 20 });
   }
 
   last(aggregate: Required<Scope>): Promise<StoredCommit | undefined> {
@@ -63,7 +59,8 @@ export class JetStreamStore implements CommitStore {
   async read(scope: Scope, after: number): Promise<StoredCommit[]> {
     const request = {
       seq: after + 1,
-      next_by_subj: logSubject(scope),
+      // For any other wildcard the server counts the matches in the whole stream, at every batch.
+      next_by_subj: Object.keys(scope).length > 0 ? logSubject(scope) : '>',
       batch: 1_000,
       max_bytes: 8 * 1024 * 1024,
     };

@@ -50,7 +50,7 @@ export class Calls {
     try {
       const reply = await unlessAborted(signal, async () => {
         const { call } = await this.accept(request, context);
-        return handle(request, { ...call, signal });
+        return handle(request, { signal, ...call });
       });
       stopTimer({ code: 'OK' });
       return reply;

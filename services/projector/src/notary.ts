@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setInterval } from 'node:timers/promises';
 import {
   checkpointIn,
+  headOf,
   markOf,
   publicKeyOf,
   readThrough,
@@ -20,7 +21,7 @@ import {
   type VerifyLogRequest,
 } from '@cadre/contracts';
 import { trailAggregate, trailRef } from '@cadre/domain';
-import { EventLog, KeyedQueue, sha256, SHARED } from '@cadre/event-log';
+import { EventLog, KeyedQueue, sha256, SHARED, type StoredCommit } from '@cadre/event-log';
 import { Logger, Settings } from '@cadre/platform';
 import { Controller, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { loadAuditKey } from './audit-key.js';
@@ -71,8 +72,13 @@ export class Notary implements OnModuleInit, OnModuleDestroy {
   }: VerifyLogRequest): Promise<{ verification: Plain<Verification> }> {
     const { store } = this.log;
     const verifier = new Verifier({ keys: [publicKeyOf(this.key)], kept: checkpoint });
-    for await (const batch of readThrough(store, { workspace }, 0, (await store.head()).position)) {
-      if (!batch.every((stored) => verifier.add(stored))) break;
+    const goesOn = (stored: StoredCommit): boolean => {
+      const head = headOf(stored);
+      return head.workspace !== workspace || verifier.add(stored, head);
+    };
+    // Over a long log, passing over other workspaces here costs far less than the server's filter.
+    for await (const batch of readThrough(store, {}, 0, (await store.head()).position)) {
+      if (!batch.every(goesOn)) break;
     }
     return { verification: verifier.result() };
   }

@@ -1,4 +1,4 @@
-import { PullRequestState, Reason, RunKind, type Fact } from '@cadre/contracts';
+import { PullRequestState, Reason, RunKind, Status, type Fact } from '@cadre/contracts';
 import type { Aggregate, Duty, ServiceName } from '../aggregate.js';
 import { issueMessages } from '../chat/issue-messages.js';
 import { deliveryDuties } from '../delegation/delegation.js';
@@ -52,7 +52,8 @@ function listeners(issue: Issue, facts: readonly Fact[]): ServiceName[] {
   // While it holds its lease, nothing changes for its repository, its dependants or its plan.
   if (issue.lease.stage === 'held' || !facts.some((fact) => fact.case === 'issueMoved'))
     return services;
-  services.push('router');
+  // One that begins in the backlog has no lease and no dependant yet.
+  if (issue.version > 1 || issue.status !== Status.BACKLOG) services.push('router');
   if (issue.plan) services.push('planner');
   if (issue.serves.length > 0 && isTerminal(issue)) services.push('executor');
   return services;

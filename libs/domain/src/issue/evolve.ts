@@ -27,7 +27,12 @@ export function evolveIssue(issue: Issue, fact: Fact): Issue {
   const gate = evolveGate(issue, fact);
   const delegation = evolveDelegation(issue.delegation, fact);
   const pullRequest = evolvePullRequest(issue.pullRequest, fact);
-  return { ...next, review, gate, delegation, ...(pullRequest && { pullRequest }) };
+  const isSame =
+    review === next.review &&
+    gate === next.gate &&
+    delegation === next.delegation &&
+    pullRequest === next.pullRequest;
+  return isSame ? next : { ...next, review, gate, delegation, pullRequest };
 }
 
 function evolveWork(issue: Issue, fact: Fact): Issue {

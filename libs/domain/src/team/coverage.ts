@@ -49,10 +49,16 @@ export function isOrchestrator(member: Described): boolean {
   return member.role.toLowerCase() === 'ceo';
 }
 
+/** Every new issue asks this of the whole team, and a config's members never change. */
+const known = new WeakMap<Described, Coverage>();
+
 /** Leads and reviewers own nothing, so those words beat an area: a "Backend lead" is a lead. */
 export function coverageOf(member: Described): Coverage {
   if (isOrchestrator(member)) return 'lead';
-  return lookUp(RANKS, member) ?? lookUp(SPECIALITIES, member) ?? 'generalist';
+  const coverage =
+    known.get(member) ?? lookUp(RANKS, member) ?? lookUp(SPECIALITIES, member) ?? 'generalist';
+  known.set(member, coverage);
+  return coverage;
 }
 
 export function isCodeReviewer(member: Described): boolean {
