@@ -1,22 +1,19 @@
 import { Reason, Status, type FindIssuesRequest, type Plain } from '@cadre/contracts';
-import { distinct } from '@cadre/domain';
+import { distinct, UNFINISHED_STATUSES } from '@cadre/domain';
 import type { Knex } from '@mikro-orm/libsql';
 import { labelLine, searchable, storable } from './rows.js';
 
 export type IssueFilter = Omit<Plain<FindIssuesRequest>, 'after'>;
 
-const MAY_WAIT = [
-  Status.BACKLOG,
-  Status.TODO,
-  Status.IN_PROGRESS,
-  Status.IN_REVIEW,
-  Status.BLOCKED,
-];
-
 /** The statuses that can pass, or none where any can. Finished issues, which are most, wait for nothing. */
-export function statusesOf({ statuses, reasons, needsPerson, paused }: IssueFilter): Status[] {
+export function statusesOf({
+  statuses,
+  reasons,
+  needsPerson,
+  paused,
+}: IssueFilter): readonly Status[] {
   if (statuses.length > 0) return distinct(statuses);
-  return reasons.length > 0 || (needsPerson && paused) ? MAY_WAIT : [];
+  return reasons.length > 0 || (needsPerson && paused) ? UNFINISHED_STATUSES : [];
 }
 
 /** Those of a workspace's issues that pass all of the filter but its statuses. */

@@ -35,7 +35,14 @@ import {
 } from './pages.js';
 import { pastBoard } from './past-board.js';
 import { DIARY, messageBox, storable } from './rows.js';
-import { usageReport, usageSums, type UsageSums } from './usage-report.js';
+import {
+  dayColumn,
+  DEAREST_FIRST,
+  USAGE_SUMS,
+  usageReport,
+  type DailySums,
+  type EpicSums,
+} from './usage-report.js';
 
 const OPEN = [Status.BACKLOG, Status.TODO, Status.IN_PROGRESS, Status.IN_REVIEW];
 const COUNT = 'cast(count(*) as integer)';
@@ -151,15 +158,22 @@ export class Queries {
   }
 
   async usage(
-    span: Span & { readonly utcOffsetMinutes: number },
+    span: Span & { readonly utcOffsetMinutes: number; readonly mostEpics?: number },
     localRuntimes: ReadonlySet<string>,
   ): Promise<Plain<GetUsageResponse>> {
-    const groups = await this.database.em.execute<UsageSums[]>(
-      within(this.table('run', span.workspace), span)
-        .select('epic', 'member', 'runtime', this.knex.raw(usageSums(span.utcOffsetMinutes)))
-        .groupBy('epic', 'member', 'runtime', 'day'),
+    const sums = (): Knex.QueryBuilder =>
+      within(this.table('run', span.workspace), span).select(this.knex.raw(USAGE_SUMS));
+    const { em } = this.database;
+    const daily = await em.execute<DailySums[]>(
+      sums()
+        .select('member', 'runtime', this.knex.raw(dayColumn(span.utcOffsetMinutes)))
+        .groupBy('member', 'runtime', 'day'),
     );
-    return usageReport(groups, localRuntimes);
+    const byEpic = sums().select('epic').groupBy('epic');
+    const epics = await em.execute<EpicSums[]>(
+      span.mostEpics ? byEpic.orderByRaw(DEAREST_FIRST).limit(span.mostEpics) : byEpic,
+    );
+    return usageReport(daily, epics, localRuntimes);
   }
 
   async openIssuesByAssignee(workspace: string): Promise<Record<string, number>> {

@@ -375,6 +375,8 @@ describe.each(['SQLite', ...(testsPostgres() ? ['PostgreSQL'] : [])])('on %s', (
         { date: '1970-01-01', local: { runs: 0, unpricedRuns: 0, durationMs: 0 }, premium: total },
       ],
     });
+    const dearest = await queries.usage({ ...ALWAYS, mostEpics: 1 }, NONE);
+    expect([dearest.total, Object.values(dearest.epics)]).toEqual([total, [half]]);
     expect((await queries.usage({ ...ALWAYS, untilMs: 1 }, NONE)).total).toEqual({
       runs: 0,
       unpricedRuns: 0,

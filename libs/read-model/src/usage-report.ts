@@ -3,21 +3,19 @@ import { usageOf } from '@cadre/domain';
 
 const DAY_MS = 86_400_000;
 
-/** Times are whole and positive, so dividing rounds them down. PostgreSQL would give 64 bits as text. */
-export function usageSums(utcOffsetMinutes: number): string {
-  return `
-    cast((cast("time" as bigint) + ${utcOffsetMinutes * 60_000}) / ${DAY_MS} as integer) as "day",
-    cast(count(*) as integer) as "runs", cast(count("cost") as integer) as "priced",
-    sum("tokens") as "used", sum("cost") as "usd", sum("duration") as "ms"`;
+/** PostgreSQL would give 64 bits as text. */
+export const USAGE_SUMS = `
+  cast(count(*) as integer) as "runs", cast(count("cost") as integer) as "priced",
+  sum("tokens") as "used", sum("cost") as "usd", sum("duration") as "ms"`;
+
+export const DEAREST_FIRST = 'coalesce(sum("cost"), 0) desc, sum("duration") desc';
+
+/** Times are whole and positive, so dividing rounds them down. */
+export function dayColumn(utcOffsetMinutes: number): string {
+  return `cast((cast("time" as bigint) + ${utcOffsetMinutes * 60_000}) / ${DAY_MS} as integer) as "day"`;
 }
 
-/** What one member's runs on one runtime used for one epic on one day. */
-export interface UsageSums {
-  readonly epic: string;
-  readonly member: string;
-  readonly runtime: string;
-  /** Counted from 1970. */
-  readonly day: number;
+interface Sums {
   readonly runs: number;
   readonly priced: number;
   readonly used: number | null;
@@ -25,29 +23,46 @@ export interface UsageSums {
   readonly ms: number;
 }
 
+export interface EpicSums extends Sums {
+  readonly epic: string;
+}
+
+/** What one member's runs on one runtime used on one day. */
+export interface DailySums extends Sums {
+  readonly member: string;
+  readonly runtime: string;
+  /** Counted from 1970. */
+  readonly day: number;
+}
+
 export function usageReport(
-  groups: readonly UsageSums[],
+  daily: readonly DailySums[],
+  epics: readonly EpicSums[],
   localRuntimes: ReadonlySet<string>,
 ): Plain<GetUsageResponse> {
-  const by = (column: 'epic' | 'member' | 'runtime'): Record<string, Plain<Usage>> => {
-    const sums = new Map<string, Plain<Usage>>();
-    for (const group of groups) {
-      const name = decodeURIComponent(group[column]);
-      sums.set(name, add(sums.get(name) ?? usageOf([]), group));
-    }
-    return Object.fromEntries(sums);
-  };
   return {
-    total: groups.reduce(add, usageOf([])),
-    epics: by('epic'),
-    members: by('member'),
-    runtimes: by('runtime'),
-    days: byDay(groups, localRuntimes),
+    total: daily.reduce(add, usageOf([])),
+    epics: by(epics, ({ epic }) => epic),
+    members: by(daily, ({ member }) => member),
+    runtimes: by(daily, ({ runtime }) => runtime),
+    days: byDay(daily, localRuntimes),
   };
 }
 
+function by<Group extends Sums>(
+  groups: readonly Group[],
+  columnOf: (group: Group) => string,
+): Record<string, Plain<Usage>> {
+  const sums = new Map<string, Plain<Usage>>();
+  for (const group of groups) {
+    const name = decodeURIComponent(columnOf(group));
+    sums.set(name, add(sums.get(name) ?? usageOf([]), group));
+  }
+  return Object.fromEntries(sums);
+}
+
 function byDay(
-  groups: readonly UsageSums[],
+  groups: readonly DailySums[],
   localRuntimes: ReadonlySet<string>,
 ): Plain<DayUsage>[] {
   const days = new Map<number, Record<'local' | 'premium', Plain<Usage>>>();
@@ -62,7 +77,7 @@ function byDay(
 }
 
 /** What no run reported stays unknown, rather than zero. */
-function add(usage: Plain<Usage>, { runs, priced, used, usd, ms }: UsageSums): Plain<Usage> {
+function add(usage: Plain<Usage>, { runs, priced, used, usd, ms }: Sums): Plain<Usage> {
   return {
     runs: usage.runs + runs,
     unpricedRuns: usage.unpricedRuns + runs - priced,
