@@ -1,6 +1,7 @@
 import { AccessRole } from '@cadre/contracts';
 import { expect, test } from 'vitest';
 import { TestClient } from '../support/client.js';
+import { PATIENTLY } from '../support/workspace.js';
 import { button, expectAccessible, openTab } from './browser.js';
 import { cableTo } from './cable.js';
 import { consoleStack } from './stack.js';
@@ -83,8 +84,20 @@ test('a lost connection is shown, loses no typing, and what was missed arrives a
 
   await page.getByText('Said meanwhile').waitFor();
   await page.getByText('The connection is lost').waitFor({ state: 'detached' });
+  await page.route('**/CommentOnIssue', async (route) => {
+    await page.getByRole('textbox').fill('Typed before and while it was sent');
+    await route.continue();
+  });
   await button(page, 'Comment').click();
-  await page.locator('.message').getByText('Typed before').waitFor();
+  await page.locator('.message').getByText('Typed before', { exact: true }).waitFor();
+  await expect
+    .poll(() => page.getByRole('textbox').inputValue(), PATIENTLY)
+    .toBe('and while it was sent');
+
+  await page.getByRole('button', { name: 'Account of writer' }).click();
+  await page.getByRole('menuitem', { name: 'Sign out' }).click();
+  await page.getByRole('heading', { name: 'Sign in to Cadre' }).waitFor();
+  expect(await page.evaluate('sessionStorage.length')).toBe(0);
 });
 
 test('the files are served compressed, cached by their hash and under a strict policy', async () => {

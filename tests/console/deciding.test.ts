@@ -1,4 +1,5 @@
 import { AccessRole, Priority, Status } from '@cadre/contracts';
+import { writeFiles } from '@cadre/testing';
 import { expect, test } from 'vitest';
 import type { TeamScript } from '../support/scripted-team.js';
 import { PATIENTLY } from '../support/workspace.js';
@@ -46,7 +47,12 @@ test('a request is planned, edited, accepted, watched, approved and reported', a
   await page.getByRole('button', { name: 'Show prices' }).click();
   expect(await page.getByRole('checkbox', { name: 'Serve prices' }).isChecked()).toBe(true);
   await page.getByLabel('Title', { exact: true }).fill('Show prices in euros');
+  await page.keyboard.press('Escape');
   await confirm(page, 'Keep');
+  await page.getByLabel('Request').fill('And then in yen');
+  await page.reload();
+  await button(page, 'Discard edits').waitFor();
+  expect(await page.getByLabel('Request').inputValue()).toBe('And then in yen');
   await expectAccessible(page);
   await button(page, 'Accept with edits').click();
 
@@ -61,7 +67,7 @@ test('a request is planned, edited, accepted, watched, approved and reported', a
   await page.locator('.diff .hljs-keyword', { hasText: 'export' }).waitFor();
   await page.getByText('Check passed').waitFor();
   await expectAccessible(page);
-  await button(page, 'Approve').waitFor();
+  await button(page, 'Approve').click({ trial: true });
   await page.keyboard.press('a');
   await page.locator('.dialog [type=submit]:focus').waitFor();
   await page.keyboard.press('Enter');
@@ -92,6 +98,9 @@ test('a rejection goes back with its guidance, the past stays on view, and the f
   await diff.getByText('Hello').waitFor();
   await button(page, 'Reject').click();
   await page.getByLabel('What is wrong').fill('Be warmer');
+  await page.keyboard.press('Escape');
+  await button(page, 'Reject').click();
+  expect(await page.getByLabel('What is wrong').inputValue()).toBe('Be warmer');
   await confirm(page, 'Reject');
   await button(page, 'Show it as it is now').waitFor();
   await api.atGate(id);
@@ -151,6 +160,45 @@ test('an approval is for the change that was on the screen, and no newer one', a
   expect((await api.show(id)).decisions).toEqual([]);
 });
 
+test('a parked review is sent back, and then settled together with the gate', async () => {
+  const { api, repos, workspace } = await stack.team(
+    {
+      'backend.execute': ({ prompt, exists, write }) => {
+        if (!exists('greeting.txt')) write('greeting.txt', 'Hello\n');
+        if (prompt.includes('Be warmer')) write('greeting.txt', 'Welcome, friend\n');
+      },
+      'reviewer.review': () => ({ verdict: 'request_changes', summary: 'Too cold.' }),
+    },
+    { autonomy: 'medium', review: { max_rounds: 1 } },
+  );
+  writeFiles(workspace.dir, {
+    'team/reviewer.md': '---\nrole: code-reviewer\nruntime: script\n---\n',
+  });
+  await workspace.json('apply');
+  const id = await api.create('Greet visitors', '');
+  await api.until(id, 'in_review human_review');
+  const page = await stack.visit(api, 'inbox');
+
+  await page.getByRole('heading', { name: 'Reviews' }).waitFor();
+  await page.getByRole('list', { name: 'Verdicts' }).getByText('Too cold.').first().waitFor();
+  await button(page, 'Reject').click();
+  await page.getByLabel('What is wrong').fill('Be warmer');
+  expect(await page.getByRole('checkbox').count()).toBe(0);
+  await confirm(page, 'Reject');
+
+  // Two rounds of work and review before the rejection, and two after it.
+  await expect.poll(async () => (await api.show(id)).runs, PATIENTLY).toHaveLength(8);
+  await api.until(id, 'in_review human_review');
+  await page.goto(page.url().replace(/inbox.*/, `issues/${id}`));
+  await page.locator('.diff').getByText('Welcome, friend').waitFor();
+  await button(page, 'Approve').click();
+  await confirm(page, 'Approve');
+  await page.getByText(/Landed as/).waitFor();
+  expect(repos.api.git('log', '-1', '--format=%(trailers)')).toContain(
+    'Reviewed-by: owner\nApproved-by: owner',
+  );
+});
+
 test('a question is answered with a completed mention, and a viewer is offered nothing', async () => {
   const { api } = await stack.team({
     'backend.execute': () => ({ outcome: 'question', summary: 'Which colour?' }),
@@ -160,6 +208,8 @@ test('a question is answered with a completed mention, and a viewer is offered n
   await button(page, 'New issue').click();
   await page.getByLabel('Title', { exact: true }).fill('Paint it');
   await page.getByLabel('Priority').selectOption('High');
+  await page.reload();
+  await button(page, 'New issue').click();
   await confirm(page, 'File it');
   await button(page, 'Answer').click();
   const answer = page.getByLabel('Your answer');
@@ -167,6 +217,8 @@ test('a question is answered with a completed mention, and a viewer is offered n
   await page.getByRole('option', { name: 'frontend' }).waitFor();
   await expectAccessible(page);
   await answer.press('Enter');
+  await confirm(page, 'Close');
+  await button(page, 'Answer').click();
   expect(await answer.inputValue()).toBe('Ask @frontend ');
   await confirm(page, 'Answer');
   const id = page.url().split('/').at(-1)!;

@@ -130,7 +130,7 @@ test('every screen shows its state and is accessible, in the light and on a phon
   for (const page of pages) {
     for (const [view, text] of Object.entries(screens)) {
       await page.evaluate(`history.pushState(null, '', '/w/${api.workspace}/${view}')`);
-      await page.getByRole('main').getByText(text).first().waitFor();
+      await page.getByRole('main').getByText(text).filter({ visible: true }).first().waitFor();
       await expectAccessible(page);
       expect(await page.evaluate('document.documentElement.scrollWidth <= innerWidth'), view).toBe(
         true,

@@ -170,7 +170,13 @@ function NewIssue({ onClose }: { onClose: () => void }): ReactNode {
     if (issue) navigate(`/issues/${issue.id}`);
   };
   return (
-    <FormDialog title="New issue" verb="File it" onSubmit={submit} onClose={onClose}>
+    <FormDialog
+      title="New issue"
+      verb="File it"
+      keptAs="New issue"
+      onSubmit={submit}
+      onClose={onClose}
+    >
       <DraftFields draft={blank} />
     </FormDialog>
   );

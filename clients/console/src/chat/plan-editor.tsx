@@ -1,5 +1,11 @@
-import { create } from '@bufbuild/protobuf';
-import { ChatService, type IssueDraft, IssueDraftSchema, type Plan } from '@cadre/contracts';
+import { create, fromJsonString, toJsonString } from '@bufbuild/protobuf';
+import {
+  ChatService,
+  type IssueDraft,
+  IssueDraftSchema,
+  type Plan,
+  PlanSchema,
+} from '@cadre/contracts';
 import { Check, Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useCommand } from '../api/calls.js';
@@ -7,6 +13,7 @@ import { DraftFields, draftFrom } from '../issue/draft-fields.js';
 import { Button } from '../ui/button.js';
 import { Field, FormDialog, textOf } from '../ui/form-dialog.js';
 import { Problem } from '../ui/notice.js';
+import { useUnsent } from '../ui/unsent.js';
 import { freshKey, possibleBlockers, withDraft, withoutDraft } from './plan-edits.js';
 import { DraftNode, PlanGraph } from './plan-graph.js';
 
@@ -14,7 +21,7 @@ import { DraftNode, PlanGraph } from './plan-graph.js';
 export function PlanEditor({ plan }: { plan: Plan }): ReactNode {
   const accept = useCommand(ChatService.method.acceptPlan);
   const refuse = useCommand(ChatService.method.refusePlan);
-  const [edited, setEdited] = useState<IssueDraft[]>();
+  const [edited, setEdited] = useEdits(plan.id);
   const [open, setOpen] = useState<IssueDraft>();
   const [isRefusing, setRefusing] = useState(false);
   const drafts = edited ?? plan.issues;
@@ -86,6 +93,7 @@ export function PlanEditor({ plan }: { plan: Plan }): ReactNode {
         <FormDialog
           title="Refuse this plan"
           verb="Refuse"
+          keptAs={`Refuse ${plan.id}`}
           look="danger"
           onSubmit={(form) => refuse.mutateAsync({ id: plan.id, reason: textOf(form, 'reason') })}
           onClose={() => setRefusing(false)}
@@ -97,4 +105,20 @@ export function PlanEditor({ plan }: { plan: Plan }): ReactNode {
       )}
     </>
   );
+}
+
+type Edits = IssueDraft[] | undefined;
+
+function useEdits(id: string): [Edits, (edits: Edits) => void] {
+  const unsent = useUnsent(`Edit ${id}`);
+  const [edits, setEdits] = useState(() => {
+    const kept = unsent.read();
+    return kept === undefined ? undefined : fromJsonString(PlanSchema, kept).issues;
+  });
+  const change = (issues: Edits): void => {
+    setEdits(issues);
+    if (issues) unsent.keep(toJsonString(PlanSchema, create(PlanSchema, { issues })));
+    else unsent.forget();
+  };
+  return [edits, change];
 }

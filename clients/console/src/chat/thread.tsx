@@ -1,5 +1,4 @@
 import { type ChatMessage, ChatService, MessageKind, PlanStage } from '@cadre/contracts';
-
 import { Archive, FileCheck, LoaderCircle } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
@@ -14,7 +13,6 @@ import { FormDialog } from '../ui/form-dialog.js';
 import { Markdown } from '../ui/markdown.js';
 import { Message } from '../ui/message.js';
 import { Loaded } from '../ui/notice.js';
-
 import { Scroller } from '../ui/virtual-list.js';
 import { inTurns, isNotice, Notices } from './notices.js';
 import PlanCard from './plan-card.js';
@@ -80,7 +78,7 @@ export function AskForm({ chat }: { chat: string }): ReactNode {
     if (!chat) navigate(`/chats/${reply.chat}`);
   };
   return (
-    <Composer verb="Send" hint="Ctrl+Enter sends" send={send}>
+    <Composer verb="Send" hint="Ctrl+Enter sends" keptAs={`Ask ${chat}`} send={send}>
       <textarea
         className="input"
         name="text"

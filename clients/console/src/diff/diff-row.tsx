@@ -1,12 +1,10 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { Badge } from '../ui/badge.js';
+import { revealed } from '../ui/revealed.js';
 import type { Line, Row } from './diff-rows.js';
 import type { Highlight } from './highlighter.js';
 import { LineCounts } from './line-counts.js';
-
-/** Control characters but the tab, and those that take no room or reorder the text around them. */
-const INVISIBLE = /((?!\t)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
 
 interface Props {
   row: Row;
@@ -58,20 +56,3 @@ const DiffLine = memo(function DiffLine(props: { line: Line; highlight: Highligh
     </div>
   );
 });
-
-/** An approver must see what a compiler sees, so an invisible character is spelled out. */
-function revealed(text: string): ReactNode {
-  const parts = text.split(INVISIBLE);
-  if (parts.length === 1) return text;
-  return parts.map((part, index) => {
-    if (index % 2 === 0) return part;
-    const code = (part.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0');
-    return part === '\r' ? (
-      <span key={index} className="muted">
-        ␍
-      </span>
-    ) : (
-      <mark key={index}>U+{code}</mark>
-    );
-  });
-}

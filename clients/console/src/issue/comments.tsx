@@ -30,6 +30,7 @@ export function Comments({ issue: { id, comments } }: { issue: Issue }): ReactNo
       {useViewer().may('commentOnIssue') && (
         <Composer
           verb="Comment"
+          keptAs={`Comment ${id}`}
           hint="A mention makes a member the next to act."
           send={(text) => mutateAsync({ id, text })}
         >

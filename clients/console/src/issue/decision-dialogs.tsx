@@ -62,6 +62,7 @@ export function RejectDialog({ issue, onClose, onSettled }: DialogProps): ReactN
     <FormDialog
       title="Reject this change"
       verb="Reject"
+      keptAs={`Reject ${id}`}
       look="danger"
       onSubmit={submit}
       onClose={onClose}

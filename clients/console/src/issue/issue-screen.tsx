@@ -2,7 +2,7 @@ import './issue.css';
 import { type Issue, IssueService } from '@cadre/contracts';
 import { isPlanId } from '@cadre/domain';
 import { ChevronRight, RefreshCw } from 'lucide-react';
-import { Activity, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { useBlob, useCall } from '../api/calls.js';
 import { isTooLongToShow } from '../diff/line-counts.js';
@@ -84,10 +84,7 @@ function IssuePage({ issue, inbox }: { issue: Issue; inbox: Props['inbox'] }): R
             </Notice>
           )}
           <Tabs label="Parts of the issue" current={tab} tabs={tabs} />
-          {/* A half-written comment outlasts a look at the diff. */}
-          <Activity mode={tab === 'comments' ? 'visible' : 'hidden'}>
-            <Comments issue={issue} />
-          </Activity>
+          {tab === 'comments' && <Comments issue={issue} />}
           {tab === 'runs' && <Runs runs={runs} />}
           {tab === '' && (
             <Overview

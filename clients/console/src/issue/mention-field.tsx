@@ -25,6 +25,7 @@ export function MentionField({ label }: { label: string }): ReactNode {
   const pick = ({ name }: Completion): void => {
     const caret = field.current?.selectionStart ?? 0;
     field.current?.setRangeText(`${name} `, caret - (typed?.length ?? 0), caret, 'end');
+    field.current?.dispatchEvent(new Event('input', { bubbles: true }));
     setTyped(undefined);
   };
   const onKeyDown = (event: KeyboardEvent): void => {

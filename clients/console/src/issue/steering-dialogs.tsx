@@ -25,13 +25,13 @@ interface StepProps extends DialogProps {
   children: ReactNode;
 }
 
-function Step({ send, done, onSettled, ...dialog }: StepProps): ReactNode {
+function Step({ issue, send, done, onSettled, ...dialog }: StepProps): ReactNode {
   const submit = async (form: FormData): Promise<void> => {
     await send(form);
     announce(done);
     onSettled?.();
   };
-  return <FormDialog {...dialog} onSubmit={submit} />;
+  return <FormDialog {...dialog} keptAs={`${dialog.verb} ${issue.id}`} onSubmit={submit} />;
 }
 
 export function AnswerDialog(props: DialogProps): ReactNode {

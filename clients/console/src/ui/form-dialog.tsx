@@ -1,8 +1,9 @@
 import { Dialog } from '@base-ui/react/dialog';
 import { useMutation } from '@tanstack/react-query';
-import { type KeyboardEvent, type ReactNode, useRef } from 'react';
+import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
 import { Button } from './button.js';
 import { Problem } from './notice.js';
+import { useUnsentForm } from './unsent-form.js';
 
 interface Props {
   title: string;
@@ -11,6 +12,8 @@ interface Props {
   look?: 'primary' | 'danger';
   /** A further button, set apart from the other two. */
   aside?: ReactNode;
+  /** The name under which its fields are kept until they are sent. */
+  keptAs?: string;
   /** If it fails, the dialog stays open with the reason and all that was typed. */
   onSubmit: (form: FormData) => unknown;
   onClose: () => void;
@@ -18,22 +21,33 @@ interface Props {
 }
 
 export function FormDialog(props: Props): ReactNode {
-  const { title, verb, look = 'primary', aside, onSubmit, onClose, children } = props;
-  const form = useRef<HTMLFormElement>(null);
+  const { title, verb, look = 'primary', aside, keptAs, onSubmit, onClose, children } = props;
+  const popup = useRef<HTMLDivElement>(null);
+  const { restore, keep, forget } = useUnsentForm(keptAs);
+  const [isChanged, setChanged] = useState(false);
   const submit = useMutation({
-    mutationFn: (data: FormData) => Promise.resolve(onSubmit(data)),
+    mutationFn: async (data: FormData) => {
+      await onSubmit(data);
+      forget();
+    },
     onSuccess: onClose,
   });
   const firstControl = (): HTMLElement | null | undefined =>
-    form.current?.querySelector<HTMLElement>('input, textarea, [type=submit]');
+    popup.current?.querySelector<HTMLElement>('input, textarea, [type=submit]');
+  // Escape is too easily pressed to throw away what nothing keeps.
+  const dismiss = keptAs === undefined && isChanged ? undefined : onClose;
 
   return (
-    <Dialog.Root open onOpenChange={onClose} disablePointerDismissal>
+    <Dialog.Root open onOpenChange={dismiss} disablePointerDismissal>
       <Dialog.Portal>
         <Dialog.Backdrop className="backdrop" />
-        <Dialog.Popup className="dialog" initialFocus={firstControl}>
+        <Dialog.Popup ref={popup} className="dialog" initialFocus={firstControl}>
           <form
-            ref={form}
+            ref={restore}
+            onInput={({ currentTarget }) => {
+              keep(currentTarget);
+              setChanged(true);
+            }}
             className="stack"
             onKeyDown={submitOnModEnter}
             onSubmit={(event) => {

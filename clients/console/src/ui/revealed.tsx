@@ -1,0 +1,21 @@
+import type { ReactNode } from 'react';
+
+/** Control characters but the tab and the line feed, and those that take no room or reorder the text around them. */
+const INVISIBLE = /((?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
+
+/** An approver must see what a compiler or a shell sees, so an invisible character is spelled out. */
+export function revealed(text: string): ReactNode {
+  const parts = text.split(INVISIBLE);
+  if (parts.length === 1) return text;
+  return parts.map((part, index) => {
+    if (index % 2 === 0) return part;
+    const code = (part.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0');
+    return part === '\r' ? (
+      <span key={index} className="muted">
+        ␍
+      </span>
+    ) : (
+      <mark key={index}>U+{code}</mark>
+    );
+  });
+}
