@@ -1,18 +1,24 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { PullRequestState } from '@cadre/contracts';
-import { afterAll, describe, test, vi, type TestContext } from 'vitest';
-import { APP_ID, CREDENTIALS, GitHubStandIn } from '../github/stand-in.js';
+import { afterAll, beforeAll, describe, test, vi, type TestContext } from 'vitest';
+import { APP_ID, CREDENTIALS, GitHubStandIn, REPLICA_TOKEN } from '../github/stand-in.js';
 import { eventually, runsOf, type TestClient } from '../support/client.js';
+import type { Served } from '../support/processes.js';
 import { script, writes } from '../support/scripts.js';
 import { sharedServer, UNREVIEWED, type Scene } from '../support/shared-server.js';
-import { TestWorkspace } from '../support/workspace.js';
 
 for (const [name, value] of Object.entries(CREDENTIALS)) vi.stubEnv(name, value);
 afterAll(() => void vi.unstubAllEnvs());
 const server = sharedServer();
 
+// Every test runs with two integrators.
+let replica: Served;
+beforeAll(async () => {
+  replica = await server.replica('integrator', { HOST_TOKEN: REPLICA_TOKEN });
+  return () => replica.stop('SIGKILL');
+});
+
 const WAITING = 'in_review pull_request';
+const DOWN = { status: 502, fields: {} };
 
 /** Writes down the feedback that it was given. */
 const HEEDS = script({
@@ -91,6 +97,46 @@ describe.concurrent('delivery by pull request', () => {
     expect((await workspace.run(['audit', 'export'])).stdout).not.toContain('the-token-that');
   });
 
+  test('is not closed by an integrator that lags, nor opened twice after one is killed', async (context) => {
+    const { expect } = context;
+    const { api, github, repo } = await open(context);
+    const id = await api.create('Greet', HEEDS);
+    await api.until(id, WAITING);
+
+    // The replica sets out to close it, and is answered when the other has closed and reopened it.
+    github.intercept = () => DOWN;
+    await api.issues.cancelIssue({ id });
+    const asked: string[] = [];
+    let answer = () => {};
+    const answered = new Promise<void>((resolve) => (answer = resolve));
+    github.intercept = async (operation, perform, token) => {
+      if (token === REPLICA_TOKEN) asked.push(operation);
+      // Its first request may be from before the cancel.
+      if (asked.length < 2) return DOWN;
+      if (token === REPLICA_TOKEN) await answered;
+      return perform();
+    };
+    await eventually(() => expect(repo.pulls[0]!.closedAt).toBeDefined());
+    await api.issues.retryIssue({ id });
+    await api.until(id, WAITING);
+    answer();
+    await eventually(() => expect(asked.length).toBeGreaterThan(2));
+    expect(asked).not.toContain('pulls/update');
+
+    // The replica alone gets through, and is killed between opening and recording.
+    let killed = false;
+    github.intercept = async (operation, perform, token) => {
+      const reply = killed || token === REPLICA_TOKEN ? perform() : DOWN;
+      if (operation === 'pulls/create') killed = !!(await replica.stop('SIGKILL'));
+      return reply;
+    };
+    const { pullRequest } = await api.until(await api.create('Other', HEEDS), WAITING);
+    const head = repo.headOf(repo.pulls[1]!);
+    expect(pullRequest).toMatchObject({ number: 2, head, altered: false });
+    expect(github.calls.filter((call) => call.startsWith('pulls/create'))).toHaveLength(2);
+    expect(JSON.stringify(replica.logs)).not.toMatch(/the-token|"level":"error"/);
+  });
+
   test('frees the lease, and starts a dependant on the merged commit', async (context) => {
     const { api, repo } = await open(context);
     const id = await api.create('First', writes({ 'a.txt': 'a' }));
@@ -149,7 +195,7 @@ describe.concurrent('delivery by pull request', () => {
     ]);
     let release = () => {};
     const released = new Promise<void>((resolve) => (release = resolve));
-    stuck.github.intercept = () => released.then(() => ({ status: 502, fields: {} }));
+    stuck.github.intercept = () => released.then(() => DOWN);
     const id = await stuck.api.create('Greet', HEEDS);
     await stuck.api.until(id, 'in_review landing');
     await sound.api.until(await sound.api.create('Greet', HEEDS), 'done');
@@ -196,38 +242,28 @@ describe.concurrent('delivery by pull request', () => {
     expect(repo.pulls).toHaveLength(1);
   });
 
-  test('is not opened twice after a kill between opening and recording', async (context) => {
-    const { expect, onTestFinished } = context;
-    const github = await GitHubStandIn.start(context);
-    const workspace = new TestWorkspace();
-    const sources = { app: { repo: github.url, delivery: 'pull-request' } };
-    workspace.configure(
-      { ...UNREVIEWED.settings, sources, hosts: github.hosts() },
-      UNREVIEWED.team,
-    );
-    let running = await workspace.up();
-    onTestFinished(async () => {
-      await running.stop();
-      workspace.remove();
-    });
-    const killed = new Promise<void>((resolve) => {
-      github.intercept = async (operation, perform) => {
-        const reply = perform();
-        if (operation === 'pulls/create') await running.stop('SIGKILL').then(() => resolve());
-        return reply;
-      };
-    });
-    const id = await running.api.create('Greet', HEEDS);
-    await killed;
-    const head = github.repo.headOf(github.repo.pulls[0]!);
-
-    github.intercept = undefined;
-    running = await workspace.up();
-    const { pullRequest } = await running.api.until(id, WAITING);
-    expect(pullRequest).toMatchObject({ number: 1, head, altered: false });
-    expect(github.calls.filter((call) => call.startsWith('pulls/create'))).toHaveLength(1);
-    expect(readFileSync(join(workspace.dir, '.cadre/cadre.log'), 'utf8')).not.toContain(
-      'the-token',
+  test('moves with a fix to the new branch of its source, and a merge that came first lacks the fix', async (context) => {
+    const { expect } = context;
+    const { api, github, repo, apply } = await open(context);
+    const id = await api.create('Greet', HEEDS);
+    const { head } = (await api.until(id, WAITING)).pullRequest!;
+    const pull = repo.pulls[0]!;
+    repo.bare.git('branch', 'next', 'main');
+    repo.bare.git('branch', 'kept', head);
+    await apply({ source: { branch: 'next' } });
+    github.intercept = (operation, perform) => {
+      if (operation === 'pulls/update' && !pull.merge) {
+        perform();
+        repo.merge(Object.assign(pull, { closedAt: head }));
+      }
+      return perform();
+    };
+    repo.status(head, 'ci', 'failure');
+    await eventually(() => expect(pull.merge).toBeDefined());
+    expect([repo.files('main'), repo.files('next')]).toEqual([{}, { 'a.txt': 'first' }]);
+    expect((await api.until(id, 'done')).pullRequest?.altered).toBe(false);
+    await eventually(async () =>
+      expect((await api.workspaces.getDiary({})).entries[0]?.text).toContain('is not part of it'),
     );
   });
 

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Issue } from '@cadre/contracts';
+import type { ServiceName } from '@cadre/domain';
 import type { TestFiles } from '@cadre/testing';
 import { afterAll, beforeAll, expect, vi } from 'vitest';
 import { TestClient } from './client.js';
+import { serve } from './processes.js';
 import { TestWorkspace, type Server } from './workspace.js';
 
 export interface Scene {
@@ -74,5 +76,13 @@ export function sharedServer() {
     return prepared;
   }
 
-  return { prepare, open };
+  /** One more replica of a service, on the server's bus. */
+  function replica(name: ServiceName, variables: Record<string, string>) {
+    const read = (file: string) => readFileSync(join(host.dir, '.cadre/nats', file), 'utf8');
+    const address = /client connections on (\S+)/.exec(read('nats-server.log'))![1]!;
+    const { token } = JSON.parse(read('nats-server.conf')).authorization;
+    return serve(name, join(host.root, name), { url: `nats://${address}`, token }, variables);
+  }
+
+  return { prepare, open, replica };
 }
