@@ -2,10 +2,12 @@ import { chmod } from 'node:fs/promises';
 import { defineConfig, type RolldownOptions } from 'rolldown';
 import manifest from './package.json' with { type: 'json' };
 
-// What client commands load. As one file it starts much sooner than as hundreds.
+// What every command or service loads. As a few files it starts sooner, and in less memory, than as hundreds.
 const BUNDLED = [
   ...['@cadre', '@oxc-project', '@bufbuild/protobuf', '@connectrpc', 'commander'],
   ...['env-paths', 'ms', 'p-retry', 'pretty-ms', 'string-width'],
+  ...['@nestjs', 'reflect-metadata', 'rxjs', 'nats', 'prom-client', 'lru-cache', 'p-queue'],
+  ...['execa', 'handlebars', 'yaml'],
 ];
 
 const common = {
@@ -25,6 +27,10 @@ export default defineConfig([
       /^[@\w]/.test(id) &&
       importer?.includes('node_modules') === false &&
       !BUNDLED.some((name) => `${id}/`.startsWith(`${name}/`)),
+    // Nest names adapters that it loads only when asked for them.
+    onLog(level, log, handle) {
+      if (log.code !== 'UNRESOLVED_IMPORT' || !log.id?.includes('/@nestjs/')) handle(level, log);
+    },
     plugins: [
       { name: 'executable', writeBundle: ({ dir = 'dist' }) => chmod(`${dir}/cadre.js`, 0o755) },
     ],

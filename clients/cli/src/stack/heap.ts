@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 
-/** On a machine with memory to spare, V8 would let garbage grow to four times the live heap. */
+/** Given memory to spare, V8 would let garbage grow to four times the live heap, and its nursery to 128 MB. */
 export function keepHeapSmall(): void {
   setFlagsFromString('--heap-growing-percent=100');
+  setFlagsFromString('--semi-space-growth-factor=1');
 }

@@ -8,6 +8,7 @@ import { Api } from '../api/api.js';
 import { asBadConfig } from '../exit-status.js';
 import type { Session } from '../session.js';
 import { dim } from '../terminal/style.js';
+import { keepHeapSmall } from './heap.js';
 import { ServiceGroup } from './service-group.js';
 
 export interface Ports {
@@ -70,6 +71,7 @@ export async function startLocalStack(
     await api.workspaces.applyConfig({ config }).catch(asBadConfig);
     await services.start(SERVICE_NAMES.filter((name) => !FIRST.includes(name)));
 
+    keepHeapSmall();
     await state.recordServer({ url, grpc, workspace, pid: process.pid, certificateFile });
     undo.push(() => state.forgetServer());
     const failed = nats.exited.then(() => {

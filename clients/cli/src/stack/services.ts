@@ -1,6 +1,5 @@
 import type { ServiceName } from '@cadre/domain';
 import type { ServiceDefinition } from '@cadre/platform';
-import { keepHeapSmall } from './heap.js';
 
 const SERVICES: Record<ServiceName, () => Promise<{ service: ServiceDefinition }>> = {
   gateway: () => import('@cadre/gateway'),
@@ -16,6 +15,5 @@ const SERVICES: Record<ServiceName, () => Promise<{ service: ServiceDefinition }
 };
 
 export async function loadService(name: ServiceName): Promise<ServiceDefinition> {
-  keepHeapSmall();
   return (await SERVICES[name]()).service;
 }
