@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ForgeQueue } from '@cadre/agents';
 import { BlobStore, LOG_STREAM, openParked, requireStreams } from '@cadre/bus';
-import { SERVICE_NAMES } from '@cadre/domain';
+import { SERVICE_NAMES, type ServiceName } from '@cadre/domain';
 import { KeyValueSnapshots } from '@cadre/event-log';
 import { startKubelet, startKubernetes, TestPostgres, type TestKubelet } from '@cadre/testing';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -143,9 +143,20 @@ test('a service can keep large blobs, snapshots and parked commits, in streams w
 });
 
 test('no service has been refused a subject or has logged an error, even when it is scraped', async () => {
+  // A metric whose source refuses is only left out.
+  const fromTheBus: Partial<Record<ServiceName, string[]>> = {
+    gateway: [],
+    forge: ['cadre_forge_queue_depth'],
+    projector: ['cadre_log_position'],
+  };
   for (const name of SERVICE_NAMES) {
     const { url } = release.logs(name).find(({ msg }) => msg === 'ready')!;
-    expect((await fetch(`${url}/metrics`)).status).toBe(200);
+    const sampled = async () =>
+      (await (await fetch(`${url}/metrics`)).text()).match(/^cadre_\w+/gm);
+    const wanted = fromTheBus[name] ?? ['cadre_consumer_lag', 'cadre_commits_parked'];
+    await expect
+      .poll(sampled, { ...PATIENTLY, message: name })
+      .toEqual(expect.arrayContaining(['cadre_ready', ...wanted]));
     expect(release.logs(name).filter(({ level }) => level === 'error')).toEqual([]);
   }
   expect(release.violations).toEqual([]);

@@ -2,7 +2,7 @@
 export const DEFAULT_JOB = 'cadre';
 
 /** The answers that mean a fault of Cadre's, and not of the caller's. */
-export const FAULT_CODES = 'Internal|Unavailable|Unknown|DataLoss';
+const FAULT_CODES = 'Internal|Unavailable|Unknown|DataLoss';
 
 /** The waits that end without anyone's doing, and that no other issue prolongs. */
 export const WAITS_FOR_CADRE = 'needs_person="false",reason=~"capacity|review|approval|landing"';

@@ -17,15 +17,15 @@ test.each([
   expect(list.allowsName(host, port)).toBe(allowed);
 });
 
-test.each(['127.0.0.1', '0.0.0.0', '::1', '::ffff:127.0.0.1', '169.254.0.1', 'fe80::1'])(
-  'a name that leads to %s needs its port named',
-  (address) => {
-    expect(list.allowsAddress('example.com', 443, address)).toBe(false);
-    expect(list.allowsAddress('a.pkg.test', 443, address)).toBe(false);
-    expect(list.allowsAddress('localhost', 11434, address)).toBe(true);
-    expect(list.allowsAddress('example.com', 443, '192.0.2.1')).toBe(true);
-  },
-);
+test.each([
+  ...['127.0.0.1', '0.0.0.0', '::1', '::ffff:127.0.0.1', '169.254.0.1', 'fe80::1'],
+  ...['100.100.100.200', 'fd00:ec2::1', 'fd20:ce::1'],
+])('a name that leads to %s needs its port named', (address) => {
+  expect(list.allowsAddress('example.com', 443, address)).toBe(false);
+  expect(list.allowsAddress('a.pkg.test', 443, address)).toBe(false);
+  expect(list.allowsAddress('localhost', 11434, address)).toBe(true);
+  expect(list.allowsAddress('example.com', 443, '192.0.2.1')).toBe(true);
+});
 
 test.each(['*', '', 'https://example.com', 'example.com:99999'])('%j is refused', (entry) => {
   expect(() => new AllowList([entry])).toThrow('write host, host:port or *.domain');

@@ -8,13 +8,16 @@ interface Rule {
   readonly port: number | undefined;
 }
 
-/** This machine, where the bus listens, and the link-local range of cloud metadata services. */
+/** This machine, where the bus listens, and where clouds serve a machine's credentials. */
 const INTERNAL = new BlockList();
 INTERNAL.addSubnet('0.0.0.0', 8);
 INTERNAL.addSubnet('127.0.0.0', 8);
 INTERNAL.addSubnet('169.254.0.0', 16);
+INTERNAL.addAddress('100.100.100.200');
 INTERNAL.addSubnet('::', 127, 'ipv6');
 INTERNAL.addSubnet('fe80::', 10, 'ipv6');
+INTERNAL.addSubnet('fd00:ec2::', 32, 'ipv6');
+INTERNAL.addSubnet('fd20:ce::', 32, 'ipv6');
 
 /** The hosts that a step may reach: `host`, `host:port` or `*.domain`. */
 export class AllowList {

@@ -28,17 +28,25 @@ let user: Bench['user'];
 let open: Bench['open'];
 let changed: Bench['changed'];
 
-beforeEach(async () => {
+/** The contracts make benches of their own. */
+async function setUpBench() {
   ({ dir, user, open, changed } = await testBench(local, SandboxMode.AUTO));
-});
+}
 
 const jobFolders = () => fs.readdirSync(join(dir, 'state/sandbox/jobs'));
+
+describe('in a sandbox', () => {
+  sandboxContract(local, SandboxMode.AUTO);
+  confinementContract(local, SandboxMode.AUTO);
+});
+
+describe('with no sandbox', () => sandboxContract(local, SandboxMode.NONE));
 
 describe.each([
   ['in a sandbox', SandboxMode.AUTO],
   ['with no sandbox', SandboxMode.NONE],
 ])('a step %s', (_, mode) => {
-  sandboxContract(local, mode);
+  beforeEach(setUpBench);
 
   test("never finds a repository that Cadre's state lies in", async () => {
     const inside = await testBench(
@@ -78,7 +86,7 @@ describe.each([
 });
 
 describe('the sandbox', () => {
-  confinementContract(local, SandboxMode.AUTO);
+  beforeEach(setUpBench);
 
   test('names its remedy when it cannot start', async () => {
     expect(await probeSandbox()).toBeUndefined();
@@ -156,6 +164,8 @@ describe('the sandbox', () => {
 });
 
 describe('a checkout', () => {
+  beforeEach(setUpBench);
+
   test('is read and written without following links out of it', async () => {
     writeFiles(dir, { 'outside/x': 'private' });
     await using job = await open();
@@ -214,6 +224,8 @@ describe('a checkout', () => {
 });
 
 describe('set-up', () => {
+  beforeEach(setUpBench);
+
   const setup = 'echo ran; mkdir deps out; echo d | tee deps/x out/x ~/x; echo six >>a.txt';
 
   test('refuses a change that cannot be told apart from it', async () => {

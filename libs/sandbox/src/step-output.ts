@@ -2,7 +2,7 @@ import { LIMITS } from '@cadre/domain';
 
 const LIMIT = LIMITS['agent output'];
 
-export const CUT_MARK = `\n[output cut: over the limit of ${LIMIT.text}]\n`;
+const CUT_MARK = `\n[output cut: over the limit of ${LIMIT.text}]\n`;
 
 /** Keeps the start of a step's output and its end, where the report or the failure is. */
 export class StepOutput {

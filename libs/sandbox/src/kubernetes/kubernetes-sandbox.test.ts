@@ -11,6 +11,7 @@ import {
   type TestKubelet,
   type TestKubernetes,
 } from '@cadre/testing';
+import { execa } from 'execa';
 import { connect, type NatsConnection } from 'nats';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import { chooseSandbox, relayTo, sandboxVariables } from '../index.js';
@@ -220,11 +221,9 @@ test('a step loses nothing while every third request to a gateway is lost, befor
 
 test('a long history is cut, and git works on what is left', async () => {
   const { open, user } = await bench();
-  const tree = user.git('rev-parse', 'HEAD^{tree}');
-  let tip = user.head();
-  for (let number = 0; number < 110; number++)
-    tip = user.git('commit-tree', tree, '-p', tip, '-m', `${number}`);
-  user.git('merge', '--ff-only', tip);
+  const commit = 'commit refs/heads/main\ncommitter User <user@example.com> 0 +0000\ndata 0\n';
+  const input = `${commit}from ${user.head()}\n${commit.repeat(109)}`;
+  await execa('git', ['fast-import', '--quiet'], { cwd: user.path, input });
   await using job = await open();
   expect(await outputOf(job, 'git rev-list --count HEAD; git fsck --no-dangling')).toBe('100\n');
 });

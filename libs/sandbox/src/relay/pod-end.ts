@@ -42,9 +42,10 @@ export class PodEnd {
     const { pod, patienceMs } = this.options;
     const body = serialize({ pod, claim: this.claim, link, offset, bytes });
     const giveUpAt = performance.now() + patienceMs;
-    for (;;) {
+    // The first repeat is at once, since another gateway may well answer.
+    for (let waitMs = 0; ; waitMs = RETRY_MS) {
       const answer = await this.post(body).catch((error: unknown) => {
-        if (performance.now() < giveUpAt) return sleep(RETRY_MS, undefined);
+        if (performance.now() < giveUpAt) return sleep(waitMs, undefined);
         const why = messageOf((error as Error).cause ?? error);
         throw new Error(`the worker cannot be reached through ${this.options.url}: ${why}`);
       });
