@@ -145,6 +145,7 @@ export class WorkspaceApi implements Api<Service> {
     const { usage } = await this.bus.call(ProjectorService.method.sumUsage, {
       ...(await this.spanOf(request)),
       utcOffsetMinutes: request.utcOffsetMinutes,
+      mostEpics: request.mostEpics,
     });
     return usage ?? {};
   }
