@@ -43,6 +43,11 @@ describe('cadre.yaml', () => {
     ]);
   });
 
+  test("a copied page's code fence is named", async () => {
+    const fenced = load({ 'cadre.yaml': `\`\`\`yaml\n${SETTINGS}\`\`\`\n` });
+    await expect(fenced).rejects.toThrow('cadre.yaml:1: remove the lines of ```');
+  });
+
   test('every key reaches the config', async () => {
     const { config } = await load({
       'cadre.yaml': `autonomy: high

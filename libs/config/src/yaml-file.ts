@@ -44,6 +44,8 @@ export class YamlFile {
     });
     const [error] = this.document.errors;
     if (error) {
+      if (text.startsWith('```'))
+        throw this.refusalAtOffset(0, 'remove the lines of ``` that came with copying it');
       const cause =
         error.code === 'MULTIPLE_DOCS' ? 'a second document starts here' : error.message;
       throw this.refusalAtOffset(error.pos[0], `not valid YAML: ${cause}`);

@@ -134,6 +134,6 @@ async function log(session: Session, id: string): Promise<void> {
 function asErased(what: string): (error: unknown) => never {
   return (error) => {
     if (!(error instanceof Refusal) || error.code !== 'not_found') throw error;
-    throw new Refusal('not_found', `${what} is no longer kept, as after \`cadre audit erase\``);
+    throw new Refusal('not_found', `${what} has been erased`);
   };
 }

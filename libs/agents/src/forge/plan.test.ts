@@ -2,6 +2,7 @@ import { SourceRole } from '@cadre/contracts';
 import { expect, test } from 'vitest';
 import type { Remark, SourceMap } from '../runtime-port.js';
 import { askedIn } from './issue-text.js';
+import type { Answer } from './local-model.js';
 import { plan } from './plan.js';
 import { ScriptedModel } from './scripted-model.test-support.js';
 
@@ -11,7 +12,7 @@ const DESCRIBED = ['A title', ' it works.'];
 
 async function planned(
   request: string,
-  answers: string[],
+  answers: (string | Answer)[],
   sources = [source('api')],
   chat: Remark[] = [],
 ) {
@@ -54,10 +55,13 @@ test("a small job is one unassigned issue that carries the user's words whole", 
   expect(askedIn({ ...issue!, id: 'A-1', writePaths: [] })).toBe(request);
 });
 
-test.each(['', 'NewRouter'])('the request stands in for the title "%s"', async (title) => {
-  const { report } = await planned('Document\nNewRouter', [title, ' it works.']);
-  expect(report.plan!.title).toBe('Document NewRouter');
-});
+test.each(['', 'NewRouter', { text: 'Say that it', truncated: true }])(
+  'the request stands in for the title %j',
+  async (title) => {
+    const { report } = await planned('Document\nNewRouter', [title, ' it works.']);
+    expect(report.plan!.title).toBe('Document NewRouter');
+  },
+);
 
 test.each([
   ['Make the failing test pass', 'make api'],

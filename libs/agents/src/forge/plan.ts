@@ -110,7 +110,7 @@ async function describe(
   request: string,
 ): Promise<{ title: string; criterion: string }> {
   const turns = [`Request: ${request}\n\nWrite a short title for this request, in the imperative.`];
-  const { text } = await model.ask({
+  const { text, truncated } = await model.ask({
     system: ASSISTANT,
     turns,
     prefill: 'Title: "',
@@ -124,8 +124,8 @@ async function describe(
     stop: ['\n'],
     maxTokens: 60,
   });
-  // The title becomes a commit's subject, where a bare name would say nothing.
-  const title = /\S\s+\S/.test(text) ? text.trim() : clip(oneLine(request), 80);
+  // The title becomes a commit's subject, where a bare name or half a sentence would mislead.
+  const title = !truncated && /\S\s+\S/.test(text) ? text.trim() : clip(oneLine(request), 80);
   return { title, criterion };
 }
 
