@@ -10,7 +10,7 @@ import { TestClient } from '../support/client.js';
 import { ADMIN_TOKEN } from '../support/processes.js';
 import { ServiceProcess } from './service-process.js';
 
-export const PATIENTLY = { retries: Infinity, factor: 1, minTimeout: 250, maxRetryTime: 180_000 };
+const PATIENTLY = { retries: Infinity, factor: 1, minTimeout: 250, maxRetryTime: 180_000 };
 
 /** Three nats-servers, PostgreSQL, and two replicas of every service, on loopback. */
 export class Deployment {

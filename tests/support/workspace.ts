@@ -10,7 +10,7 @@ const PROJECT = resolve(import.meta.dirname, '../..');
 export const CADRE = resolve(PROJECT, process.env.CADRE_TEST_BUILD ?? 'dist', 'cadre.js');
 const AGENT = join(PROJECT, 'tests/fixtures/agent.mjs');
 
-export const USUAL_TEAM = { ceo: 'ceo', reviewer: 'code-reviewer', dev: 'engineer' };
+const USUAL_TEAM = { ceo: 'ceo', reviewer: 'code-reviewer', dev: 'engineer' };
 
 /** A workspace folder in a scratch folder, used through the built CLI by the user `owner`. */
 export class TestWorkspace {

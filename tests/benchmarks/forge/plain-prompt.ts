@@ -6,7 +6,7 @@ import type { EditTask } from './tasks.js';
  * The right file and the request. The reply is begun with the file's first word, without which a
  * small model writes remarks such as "existing code" in place of the code.
  */
-export function plainPrompt({ path, files, request, language }: EditTask): Question {
+function plainPrompt({ path, files, request, language }: EditTask): Question {
   const [opening, content] = [`\`\`\`${language}\n`, files[path]!];
   return {
     system:
