@@ -26,6 +26,7 @@ test('what an agent writes stays text, and makes the browser fetch nothing', asy
   const id = await api.create(
     title,
     `<iframe src="https://frames.invalid"></iframe>\n\n${'- '.repeat(100)}deep`,
+    { check: 'true # \u200b' },
   );
   const page = await stack.visit(api, `issues/${id}`);
 
@@ -40,6 +41,7 @@ test('what an agent writes stays text, and makes the browser fetch nothing', asy
     'https://docs.invalid/page',
   ]);
   await page.getByText('- - - deep').waitFor();
+  await result.locator('mark', { hasText: 'U+200B' }).waitFor();
   await page.locator('.diff mark', { hasText: 'U+202E' }).waitFor();
   expect(await page.locator('main').locator('img, script, iframe').count()).toBe(0);
 

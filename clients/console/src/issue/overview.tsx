@@ -10,7 +10,7 @@ import { Badge, type Tone } from '../ui/badge.js';
 import { count, facts, short } from '../ui/format.js';
 import { Markdown } from '../ui/markdown.js';
 import { Loading } from '../ui/notice.js';
-import { revealed } from '../ui/revealed.js';
+import { revealedLines } from '../ui/revealed.js';
 import { Disclosure, Section } from '../ui/section.js';
 import { liveRunOf, RunCard } from './runs.js';
 
@@ -51,7 +51,7 @@ export function Overview({ issue, isPast }: Props): ReactNode {
         <Section title={action ? 'Action' : 'Result'} aside={byline(change)}>
           {/* A command must be read exactly as it will run. */}
           {action ? (
-            <pre className="card output">{revealed(change.summary)}</pre>
+            <pre className="card output">{revealedLines(change.summary)}</pre>
           ) : (
             <Markdown text={change.summary} />
           )}
@@ -102,7 +102,7 @@ function CheckOutput({ check }: { check: CheckResult | undefined }): ReactNode {
           <Icon className="toned" data-tone={check.passed ? 'green' : 'red'} />
           <span className="strong">Check {check.passed ? 'passed' : 'failed'}</span>
           {check.flaky && <Badge tone="amber">Flaky: it failed first</Badge>}
-          <code className="muted truncate">{revealed(check.command)}</code>
+          <code className="muted truncate">{revealedLines(check.command)}</code>
         </>
       }
     >

@@ -1,7 +1,7 @@
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 
-/** Control characters but the tab and the line feed, and those that take no room or reorder the text around them. */
-const INVISIBLE = /((?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
+/** Control characters but the tab, and those that take no room or reorder the text around them. */
+const INVISIBLE = /((?!\t)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
 
 /** An approver must see what a compiler or a shell sees, so an invisible character is spelled out. */
 export function revealed(text: string): ReactNode {
@@ -18,4 +18,14 @@ export function revealed(text: string): ReactNode {
       <mark key={index}>U+{code}</mark>
     );
   });
+}
+
+/** For a command, whose line breaks need no spelling out. */
+export function revealedLines(text: string): ReactNode {
+  return text.split('\n').map((line, index) => (
+    <Fragment key={index}>
+      {index > 0 && '\n'}
+      {revealed(line)}
+    </Fragment>
+  ));
 }
