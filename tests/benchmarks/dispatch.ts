@@ -3,7 +3,8 @@ import { TestWorkspace } from '../support/workspace.js';
 import { median } from './load.js';
 
 const [WARM_UP, ROUNDS] = [3, 30];
-const AGENT = `date +started=%s%3N; echo '⟦report⟧ {"outcome":"done","summary":"Done."}'`;
+/** Its change lands, so that every run starts from a new tip. */
+const AGENT = `date +started=%s%3N; date +%N > changed.txt; echo '⟦report⟧ {"outcome":"done","summary":"Done."}'`;
 
 /** From the call that starts an issue until its agent's process runs, in its checkout and its sandbox. */
 export async function run() {
@@ -23,11 +24,13 @@ async function measure(files: number) {
   try {
     const times = [];
     while (times.length < WARM_UP + ROUNDS) {
-      const id = await api.create('Do nothing', '', { backlog: true });
+      const id = await api.create('Change a file', '', { backlog: true });
       const asked = Date.now();
       await api.issues.startIssue({ id });
-      await sleep(500);
+      await sleep(200);
       const hash = (await api.until(id, 'done')).runs[0]!.record!.transcriptBlob;
+      // The checkout is cleaned after the run.
+      await sleep(500);
       for await (const { data } of api.log.readBlob({ workspace: api.workspace, hash }))
         times.push(Number(/started=(\d+)/.exec(Buffer.from(data).toString())![1]) - asked);
     }

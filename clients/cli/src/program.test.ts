@@ -134,6 +134,20 @@ describe('calls', () => {
     expect(requests[1]).toMatchObject({ statuses: [Status.TODO, Status.IN_REVIEW], source: 'api' });
   });
 
+  test('a terminal gets the newest issues and says so, and a pipe gets all', async () => {
+    const all = Array.from({ length: 150 }, (_, n) => ({ id: `i-${n}` }));
+    const { cadre, atTerminal } = await scriptedServer((router) =>
+      router.rpc(IssueService.method.listIssues, ({ newestFirst, pageSize }) => ({
+        issues: (newestFirst ? all.toReversed() : all).slice(0, pageSize),
+      })),
+    );
+    const ids = all.map(({ id }) => id);
+    const glance = await atTerminal('issue', 'list');
+    expect(glance.stdout.match(/^i-\d+/gm)).toEqual(ids.slice(50));
+    expect(glance.stderr).toContain('the newest 100');
+    expect((await cadre('issue', 'list')).stdout.match(/^i-\d+/gm)).toEqual(ids);
+  });
+
   test.each([
     ['--source', 'api', 0, ''],
     ['--source', 'API', 2, 'did you mean "api"'],

@@ -8,6 +8,7 @@ import { type Code, ConnectError, type ConnectRouter } from '@connectrpc/connect
 import { connectNodeAdapter } from '@connectrpc/connect-node';
 import { onTestFinished } from 'vitest';
 import { runCli } from './program.js';
+import type { Stream } from './terminal/terminal.js';
 
 export interface Result {
   status: number;
@@ -19,6 +20,7 @@ export interface ScriptedServer {
   address: string;
   /** Runs the CLI against this server. */
   cadre: (...args: string[]) => Promise<Result>;
+  atTerminal: (...args: string[]) => Promise<Result>;
   dropConnections: () => void;
 }
 
@@ -28,9 +30,14 @@ export async function scratchFolder(): Promise<string> {
   return dir;
 }
 
-export async function runWith(env: NodeJS.ProcessEnv, ...args: string[]): Promise<Result> {
+export function runWith(env: NodeJS.ProcessEnv, ...args: string[]): Promise<Result> {
+  return run(env, args, false);
+}
+
+async function run(env: NodeJS.ProcessEnv, args: string[], isTTY: boolean): Promise<Result> {
   const output = { stdout: '', stderr: '' };
-  const stream = (name: keyof typeof output): { write(data: string | Uint8Array): void } => ({
+  const stream = (name: keyof typeof output): Stream => ({
+    isTTY,
     write: (data) => void (output[name] += Buffer.from(data).toString()),
   });
   const status = await runCli(args, { env, stdout: stream('stdout'), stderr: stream('stderr') });
@@ -53,7 +60,12 @@ export async function scriptedServer(
 
   const address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
   const env = { CADRE_URL: address, CADRE_TOKEN: 'secret', CADRE_WORKSPACE: 'acme' };
-  return { address, dropConnections, cadre: (...args) => runWith(env, ...args) };
+  return {
+    address,
+    dropConnections,
+    cadre: (...args) => runWith(env, ...args),
+    atTerminal: (...args) => run(env, args, true),
+  };
 }
 
 export function refusal(code: Code, reason: string, message: string): ConnectError {

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { type Issue, Reason, Status } from '@cadre/contracts';
+import type { Api } from '../api/api.js';
 import type { Session } from '../session.js';
+import { dim } from '../terminal/style.js';
 import { issueList } from '../views/issue.js';
 import { choices, wholeNumber } from './arguments.js';
 
@@ -15,6 +17,9 @@ interface ListOptions {
   newestFirst?: boolean;
   limit?: number;
 }
+
+/** How many a terminal shows unless told otherwise. A program gets them all. */
+const AT_A_GLANCE = 100;
 
 export function addListCommand(issue: Command, session: Session): void {
   issue
@@ -33,24 +38,40 @@ export function addListCommand(issue: Command, session: Session): void {
 }
 
 async function list(session: Session, options: ListOptions): Promise<void> {
-  const { status: statuses, reason: reasons, search: text, limit = Infinity, ...filters } = options;
+  const { terminal } = session;
   const api = await session.api();
+  const isGlance = !terminal.isPiped && !terminal.json && options.limit === undefined;
+  const asked = isGlance ? { ...options, newestFirst: true, limit: AT_A_GLANCE + 1 } : options;
+  const found = await find(api, asked, !terminal.json);
+  if (found.length === 0 && (options.source || options.assignee || options.parent))
+    await (await import('./known-names.js')).requireKnown(api, options);
+
+  const issues = isGlance ? found.slice(0, AT_A_GLANCE) : found;
+  terminal.show(issueList, isGlance && !options.newestFirst ? issues.toReversed() : issues);
+  if (issues.length < found.length)
+    terminal.note(
+      dim,
+      `These are the newest ${AT_A_GLANCE}. For all, pipe the list or give --limit.`,
+    );
+}
+
+async function find(api: Api, options: ListOptions, light: boolean): Promise<Issue[]> {
+  const { status: statuses, reason: reasons, search: text, limit = Infinity, ...filters } = options;
   const issues: Issue[] = [];
   let pageToken = '';
   do {
+    const pageSize = Math.min(limit - issues.length, 1000);
     const page = await api.issues.listIssues({
       ...filters,
       statuses,
       reasons,
       text,
-      light: !session.terminal.json,
-      pageSize: Math.min(limit - issues.length, 1000),
+      light,
+      pageSize,
       pageToken,
     });
     issues.push(...page.issues);
     pageToken = page.nextPageToken;
   } while (pageToken && issues.length < limit);
-  if (issues.length === 0 && (filters.source || filters.assignee || filters.parent))
-    await (await import('./known-names.js')).requireKnown(api, filters);
-  session.terminal.show(issueList, issues);
+  return issues;
 }

@@ -2,7 +2,7 @@ import { timestampFromDate, type Timestamp } from '@bufbuild/protobuf/wkt';
 import { InvalidArgumentError, type Command } from 'commander';
 import { everyPage } from '../api/pages.js';
 import type { Session } from '../session.js';
-import { diaryView, usageView } from '../views/records.js';
+import { diaryView, LISTED_SUMS, usageView } from '../views/records.js';
 
 interface Days {
   date?: Date;
@@ -31,15 +31,13 @@ export function addRecordCommands(program: Command, session: Session): void {
   });
   byDay('usage', 'show cost, tokens and time by epic, member and runtime').action(
     async (days: Days) => {
-      session.terminal.show(
-        usageView,
-        await (
-          await session.api()
-        ).workspaces.getUsage({
-          ...spanOf(days),
-          utcOffsetMinutes: -new Date().getTimezoneOffset(),
-        }),
-      );
+      const { workspaces } = await session.api();
+      const usage = await workspaces.getUsage({
+        ...spanOf(days),
+        utcOffsetMinutes: -new Date().getTimezoneOffset(),
+        mostEpics: session.terminal.json ? 0 : LISTED_SUMS + 1,
+      });
+      session.terminal.show(usageView, usage);
     },
   );
 }

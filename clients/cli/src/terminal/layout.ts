@@ -53,9 +53,9 @@ export function columns(rows: string[][]): string {
 
 /** Columns under headings. A column with nothing in it is left out. */
 export function table(headings: string[], rows: string[][]): string {
-  const used = (_: string, at: number): boolean => rows.some((row) => row[at]);
+  const used = headings.map((_, at) => rows.some((row) => row[at]));
   const head = headings.map((heading) => dim(heading.toUpperCase()));
-  return columns([head, ...rows].map((row) => row.filter(used)));
+  return columns([head, ...rows].map((row) => row.filter((_, at) => used[at])));
 }
 
 /** Labelled values, without those that are empty. */

@@ -79,12 +79,12 @@ export const usageView: View<GetUsageResponse> = {
       : 'No runs.',
 };
 
-const LISTED = 20;
+export const LISTED_SUMS = 20;
 
 function usageTable(heading: string, by: Record<string, Usage>): string {
   const all = dearestFirst(by);
   const rows = all
-    .slice(0, LISTED)
+    .slice(0, LISTED_SUMS)
     .map(([name, usage]) => [
       name,
       costText(usage),
@@ -94,7 +94,7 @@ function usageTable(heading: string, by: Record<string, Usage>): string {
     ]);
   return lines(
     table([heading, 'Cost', 'Tokens', 'Runs', 'Time'], rows),
-    all.length > LISTED && dim(`and ${all.length - LISTED} more, which --json lists`),
+    all.length > LISTED_SUMS && dim('and more, which --json lists'),
   );
 }
 

@@ -5,7 +5,7 @@ import { IssueTitle } from '../issue/issue-title.js';
 import { Actor } from '../ui/actor.js';
 import { compactText, costText, numberText } from '../ui/format.js';
 
-const SHOWN = 15;
+export const SHOWN = 15;
 
 export function Breakdowns({ report }: { report: GetUsageResponse }): ReactNode {
   return (
@@ -36,14 +36,14 @@ interface Props {
 /** The dearest first. */
 function Breakdown({ by, sums, name }: Props): ReactNode {
   const rows = Object.entries(sums).toSorted(
-    ([, a], [, b]) => (b.costUsd ?? 0) - (a.costUsd ?? 0) || b.runs - a.runs,
+    ([, a], [, b]) => (b.costUsd ?? 0) - (a.costUsd ?? 0) || b.durationMs - a.durationMs,
   );
   return (
     <div className="card">
       <table className="table">
         <thead>
           <tr>
-            <th>{rows.length > SHOWN ? `${by} (${SHOWN} of ${numberText(rows.length)})` : by}</th>
+            <th>{rows.length > SHOWN ? `${by} (the dearest ${SHOWN})` : by}</th>
             <th className="number">Runs</th>
             <th className="number wide-only">Tokens</th>
             <th className="number">Cost</th>

@@ -14,7 +14,7 @@ import { compactText, count, dollars, numberText } from '../ui/format.js';
 import { Empty, Loaded } from '../ui/notice.js';
 import { announceProblem } from '../ui/toasts.js';
 import { Scroller } from '../ui/virtual-list.js';
-import { Breakdowns } from './breakdowns.js';
+import { Breakdowns, SHOWN } from './breakdowns.js';
 import { DayChart } from './day-chart.js';
 
 const SPANS = [7, 30, 90];
@@ -29,6 +29,7 @@ export default function UsageScreen(): ReactNode {
     {
       since: timestampFromDate(startOf(days[0] as string)),
       utcOffsetMinutes: -startOf(today()).getTimezoneOffset(),
+      mostEpics: SHOWN + 1,
     },
     { placeholderData: keepPreviousData },
   );
