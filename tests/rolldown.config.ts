@@ -1,4 +1,5 @@
 import { defineConfig } from 'rolldown';
+// eslint-disable-next-line @nx/enforce-module-boundaries -- the benchmarks are bundled as the product is
 import product from '../rolldown.config.js';
 
 /** The benchmarks and the long runs, which go faster as bundles than under the test runner. */

@@ -1,18 +1,22 @@
 import { Pool } from 'undici';
-import { TestWorkspace } from '../support/workspace.js';
+import { TestWorkspace, type Server } from '../support/workspace.js';
 import { load, pssMb } from './load.js';
 
 const draft = { title: 'Write a part', backlog: true };
 
 /** Issues filed through the API, which wait in the backlog, and the memory of `cadre up` afterwards. */
 export async function run() {
-  const workspace = new TestWorkspace();
-  workspace.env.CADRE_API_RATE = '0';
-  workspace.configure({ sources: { app: { repo: workspace.repository('app').path } } });
-  const { api, url, token, pid, stop } = await workspace.up();
+  console.log('Issues created');
+  console.table({ ...(await measure('JSON', byJson)), ...(await measure('gRPC', byGrpc)) });
+}
+
+function byGrpc({ api }: Server) {
+  return () => api.issues.createIssue({ draft });
+}
+
+function byJson({ api, url, token }: Server) {
   const http = new Pool(url);
-  const byGrpc = () => api.issues.createIssue({ draft });
-  const byJson = async () => {
+  return async () => {
     const { statusCode, body } = await http.request({
       method: 'POST',
       path: '/cadre.v1.IssueService/CreateIssue',
@@ -22,23 +26,24 @@ export async function run() {
     const reply = await body.json();
     if (statusCode !== 200) throw new Error(JSON.stringify(reply));
   };
+}
+
+async function measure(name: string, client: (server: Server) => () => Promise<unknown>) {
+  const workspace = new TestWorkspace();
+  workspace.env.CADRE_API_RATE = '0';
+  workspace.configure({ sources: { app: { repo: workspace.repository('app').path } } });
+  const server = await workspace.up();
   try {
-    const rows: Record<string, object> = {};
-    for (const [name, create] of Object.entries({ JSON: byJson, gRPC: byGrpc })) {
-      await load(create, { inFlight: 8, count: 3_000, seconds: 4 });
-      rows[`${name}, alone`] = await load(create, { inFlight: 1, count: 300, seconds: 5 });
-      rows[`${name}, 64 in flight`] = await load(create, {
-        inFlight: 64,
-        count: 10_000,
-        seconds: 15,
-      });
-    }
-    console.log('Issues created');
-    console.table(rows);
-    console.log(`Memory of cadre up after that: ${pssMb(pid!)} MB PSS`);
+    const create = client(server);
+    await load(create, { inFlight: 8, count: 3_000, seconds: 4 });
+    const alone = await load(create, { inFlight: 1, count: 300, seconds: 5 });
+    const busy = await load(create, { inFlight: 64, count: 10_000, seconds: 15 });
+    return {
+      [`${name}, alone`]: alone,
+      [`${name}, 64 in flight`]: { ...busy, 'PSS MB': pssMb(server.pid!) },
+    };
   } finally {
-    await http.close();
-    await stop();
+    await server.stop();
     workspace.remove();
   }
 }

@@ -4,7 +4,7 @@ import { median } from './load.js';
 
 const [WARM_UP, ROUNDS] = [3, 30];
 /** Its change lands, so that every run starts from a new tip. */
-const AGENT = `date +started=%s%3N; date +%N > changed.txt; echo '⟦report⟧ {"outcome":"done","summary":"Done."}'`;
+const AGENT = `date +started=%s%3N; date +%N > changed.txt; echo '⟦report⟧ {"outcome":"done","verdict":"approve","summary":"Done."}'`;
 
 /** From the call that starts an issue until its agent's process runs, in its checkout and its sandbox. */
 export async function run() {

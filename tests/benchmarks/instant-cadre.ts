@@ -1,4 +1,5 @@
 // The `cadre` command with an agent that answers at once and no git work. All else is the product.
+/* eslint-disable @nx/enforce-module-boundaries -- all of @cadre/testing would add to the start-up that is timed */
 import { mirrorsProvider, sandboxProvider } from '@cadre/platform';
 import { MemorySandbox } from '../../libs/testing/src/memory-sandbox.js';
 import { MemorySource } from '../../libs/testing/src/memory-source.js';

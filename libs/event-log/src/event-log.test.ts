@@ -129,7 +129,7 @@ describe('loading', () => {
     const [writer, reader, ref] = [newLog(), newLog(), newRef()];
     await writer.ensure(notes, ref, CAUSE, count);
     const old = await reader.store.last({ ...ref, kind: 'issue' });
-    let answer = () => undefined as void;
+    let answer!: () => void;
     const slow = new Promise<typeof old>((resolve) => (answer = () => resolve(old)));
     const last = vi.spyOn(reader.store, 'last').mockReturnValueOnce(slow);
 

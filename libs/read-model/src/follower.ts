@@ -107,7 +107,10 @@ export class Follower {
   private gather(): Promise<void> {
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, GATHER_MS);
-      this.hurry = () => resolve(clearTimeout(timer));
+      this.hurry = () => {
+        clearTimeout(timer);
+        resolve();
+      };
     });
   }
 

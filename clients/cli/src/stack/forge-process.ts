@@ -48,7 +48,8 @@ export class ForgeProcess {
     // Detached, so that Ctrl-C reaches only the parent, which stops things in order.
     const child = fork(process.argv[1] as string, ['serve', 'forge'], {
       env: this.env,
-      execArgv: [],
+      // Its work is in native code, so a small nursery costs it nothing.
+      execArgv: ['--max-semi-space-size=2'],
       detached: true,
       stdio: ['ignore', log, log, 'ipc'],
     });

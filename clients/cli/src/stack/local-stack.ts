@@ -37,6 +37,7 @@ export async function startLocalStack(
   ports: Ports,
 ): Promise<LocalStack> {
   const { state, terminal } = session;
+  keepHeapSmall();
   await state.create();
   const lock = await lockFile(state.path('up.lock'));
   if (!lock) {
@@ -71,7 +72,6 @@ export async function startLocalStack(
     await api.workspaces.applyConfig({ config }).catch(asBadConfig);
     await services.start(SERVICE_NAMES.filter((name) => !FIRST.includes(name)));
 
-    keepHeapSmall();
     await state.recordServer({ url, grpc, workspace, pid: process.pid, certificateFile });
     undo.push(() => state.forgetServer());
     const failed = nats.exited.then(() => {
