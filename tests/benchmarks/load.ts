@@ -43,10 +43,10 @@ export function rounded(value: number) {
   return Number(value.toPrecision(3));
 }
 
-/** Of a process and all beneath it, with shared pages counted once. */
-export function pssMb(pid: number) {
+/** Of a process and, unless it is alone, all beneath it, with shared pages counted once. */
+export function pssMb(pid: number, alone?: 'alone') {
   const kb = (each: number) => Number(/^Pss:\s+(\d+)/m.exec(proc(each, 'smaps_rollup'))?.[1]);
-  return Math.round(sum(tree(pid).map(kb)) / 1_024);
+  return Math.round(sum((alone ? [pid] : tree(pid)).map(kb)) / 1_024);
 }
 
 /** Of the benchmark, which is the client, and of the servers that it started. */

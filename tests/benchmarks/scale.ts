@@ -1,7 +1,8 @@
 import { Status } from '@cadre/contracts';
 import { TestPostgres } from '@cadre/testing';
+import { execa } from 'execa';
 import { eventually } from '../support/client.js';
-import type { Server, TestWorkspace } from '../support/workspace.js';
+import { CADRE, type Server, type TestWorkspace } from '../support/workspace.js';
 import { addHistory } from './history.js';
 import { instantWorkspace, lifecycles } from './lifecycles.js';
 import { medianMs, pssMb, rounded, timed } from './load.js';
@@ -106,17 +107,19 @@ async function measureAudit(
   const rate = (ms: number) => `${Math.round(events / ms)},000 events a second`;
   console.log(`${events} events; reading them and doing nothing: ${rate(readMs)}`);
   for (const command of ['audit verify', 'audit rebuild']) {
-    const before = pssMb(pid!);
+    const before = pssMb(pid!, 'alone');
     let peak = before;
-    const sampling = setInterval(() => (peak = Math.max(peak, pssMb(pid!))), 1_000);
+    const sampling = setInterval(() => (peak = Math.max(peak, pssMb(pid!, 'alone'))), 1_000);
     const ms = await timed(() => succeed(workspace, command));
     clearInterval(sampling);
     const share = `1/${(ms / readMs).toFixed(1)} of that`;
-    console.log(`  cadre ${command}: ${rate(ms)}, ${share}; PSS ${before} MB, at most ${peak} MB`);
+    console.log(
+      `  cadre ${command}: ${rate(ms)}, ${share}; the services' PSS ${before} MB, at most ${peak} MB`,
+    );
   }
 }
 
-async function succeed(workspace: TestWorkspace, command: string) {
-  const { exitCode, stderr } = await workspace.run(command.split(' '));
-  if (exitCode !== 0) throw new Error(`cadre ${command} exited with ${exitCode}: ${stderr}`);
+/** With the real `cadre`: the server's stand-ins would slow a command's start. */
+async function succeed({ dir, env }: TestWorkspace, command: string) {
+  await execa(process.execPath, [CADRE, ...command.split(' ')], { cwd: dir, env });
 }

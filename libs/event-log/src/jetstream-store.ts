@@ -10,7 +10,7 @@ import {
 } from '@cadre/bus';
 import { CommitSchema, type Commit } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
-import { RequestStrategy } from 'nats';
+import { RequestStrategy, type Msg } from 'nats';
 import type { CommitStore, LogHead, StoredCommit } from './commit-store.js';
 import {
   encodeCommit,
@@ -72,12 +72,15 @@ export class JetStreamStore implements CommitStore {
         maxWait: 10_000,
       },
     );
-    const commits: StoredCommit[] = [];
+    const batch: Msg[] = [];
     for await (const reply of replies) {
-      const status = reply.headers?.code;
-      if (status === END_OF_BATCH || status === NOTHING_THERE) return commits;
-      if (status) break;
-      commits.push(new ReadCommit(Number(reply.headers?.get('Nats-Sequence')), reply.data));
+      // No commit is empty, so this is a status.
+      if (reply.data.length === 0) {
+        if (reply.headers?.code === END_OF_BATCH || reply.headers?.code === NOTHING_THERE)
+          return commitsIn(batch);
+        break;
+      }
+      batch.push(reply);
     }
     throw new Refusal('unavailable', 'the log could not be read');
   }
@@ -96,6 +99,16 @@ export class JetStreamStore implements CommitStore {
     const message = await messageFromLeader(this.bus, query);
     return message && new ReadCommit(message.seq, message.data);
   }
+}
+
+/** Headers are slow to parse, and the two ends of a batch with no gap give every position in it. */
+function commitsIn(batch: readonly Msg[]): StoredCommit[] {
+  const positionOf = (reply?: Msg): number => Number(reply?.headers?.get('Nats-Sequence'));
+  const first = positionOf(batch[0]);
+  const hasNoGap = positionOf(batch.at(-1)) - first === batch.length - 1;
+  return batch.map(
+    (reply, index) => new ReadCommit(hasNoGap ? first + index : positionOf(reply), reply.data),
+  );
 }
 
 /** Decoded when first asked for: many readers want only the position or the bytes. */
