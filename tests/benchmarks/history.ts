@@ -1,5 +1,10 @@
+import { createPrivateKey, type KeyObject } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { markOf, readThrough, signCheckpoint } from '@cadre/audit';
 import { Bus, LOG_STREAM, logSubject } from '@cadre/bus';
+import { trailAggregate, trailRef } from '@cadre/domain';
+import { EventLog, JetStreamStore, sha256 } from '@cadre/event-log';
 import { findNatsServer } from '@cadre/nats-server';
 import { MemoryStore, recordIssue, scopeOf } from '@cadre/testing';
 import { execa } from 'execa';
@@ -7,6 +12,7 @@ import type { TestWorkspace } from '../support/workspace.js';
 import { medianMs } from './load.js';
 
 const AT_ONCE = 100;
+const ISSUES_A_CHECKPOINT = 1_000;
 
 /**
  * Gives a stopped workspace a past of landed issues, as if its services had handled them, and
@@ -27,6 +33,10 @@ export async function addHistory(workspace: TestWorkspace, issues: number) {
   );
   const bus = await Bus.connect({ url, name: 'bench', replicas: 1 });
   try {
+    const sign = signer(
+      bus,
+      createPrivateKey(readFileSync(join(workspace.dir, '.cadre/audit-key.pem'))),
+    );
     let [events, last] = [0, 0];
     for (let first = 0; first < issues; first += AT_ONCE) {
       const part = new MemoryStore();
@@ -38,6 +48,7 @@ export async function addHistory(workspace: TestWorkspace, issues: number) {
         return (await bus.jetStream.publish(logSubject(scopeOf(commit)), bytes)).seq;
       });
       last = Math.max(...(await Promise.all(stored)));
+      if ((first + AT_ONCE) % ISSUES_A_CHECKPOINT === 0) last = await sign(last);
     }
     for await (const { name } of bus.manager.consumers.list(LOG_STREAM)) {
       const skip = JSON.stringify({ seq: last + 1 });
@@ -53,6 +64,27 @@ export async function addHistory(workspace: TestWorkspace, issues: number) {
     nats.kill();
     await nats;
   }
+}
+
+/** Signs a checkpoint over what is new, as the projector does while a log grows, and gives its position. */
+function signer(bus: Bus, key: KeyObject) {
+  const store = new JetStreamStore(bus);
+  const snapshots = { get: async () => undefined, put: async () => undefined };
+  const log = new EventLog({ store, snapshots, service: 'projector', now: Date.now });
+  return async (upTo: number) => {
+    const { last } = (await log.find(trailAggregate, trailRef('test'))) ?? {};
+    const entries = [];
+    for await (const batch of readThrough(store, {}, last?.position ?? 0, upTo))
+      entries.push(...batch.map(({ position, bytes }) => ({ position, hash: sha256(bytes) })));
+    const value = {
+      checkpoint: signCheckpoint('test', last, entries, key),
+      marks: entries.map(markOf).join(''),
+    };
+    await log.ensure(trailAggregate, trailRef('test'), { cause: 'notary' }, () => [
+      { case: 'checkpointSigned', value },
+    ]);
+    return upTo + 1;
+  };
 }
 
 async function readUpTo(bus: Bus, last: number) {

@@ -56,7 +56,6 @@ async function measure(issues: number, databaseUrl = ''): Promise<Record<string,
     const history = await addHistory(workspace, issues);
     server = await workspace.up();
     await eventually(() => server.api.issues.listIssues({ pageSize: 1 }));
-    await workspace.json('audit', 'checkpoint');
     if (issues === LARGE) await measureAudit(workspace, server, history);
 
     const starts = [];

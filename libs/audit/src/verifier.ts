@@ -38,13 +38,13 @@ export class Verifier {
   private readonly keys: readonly string[];
   private readonly signers = new Set<string>();
   /** The records that no checkpoint has covered yet. */
-  private open: Entry[] = [];
+  private readonly open: Entry[] = [];
   private last?: Checkpoint;
   private records = 0;
   private position = 0;
   private checkpoints = 0;
   /** The numbers of the records, checkpoints aside, that no trusted checkpoint covers. */
-  private tail: number[] = [];
+  private readonly tail: number[] = [];
   private keptSeen = false;
   private fault?: Fault;
 
@@ -123,13 +123,14 @@ export class Verifier {
       const problem = `it is not what the checkpoint at position ${position} signed: a record was altered, removed, added or moved here`;
       this.blame(before + index + 1, this.open[index]?.position ?? position, problem);
     }
-    this.open = this.open.slice(covered.length);
+    this.open.splice(0, covered.length);
     this.last = checkpoint;
     this.checkpoints++;
     this.signers.add(checkpoint.key);
     this.keptSeen ||= checkpoint.digest === this.trust.kept?.digest;
-    if (this.keys.length === 0 || this.keys.includes(checkpoint.key))
-      this.tail = this.tail.filter((record) => record > checkpoint.commits);
+    if (this.keys.length > 0 && !this.keys.includes(checkpoint.key)) return;
+    const uncovered = this.tail.findIndex((record) => record > checkpoint.commits);
+    this.tail.splice(0, uncovered < 0 ? this.tail.length : uncovered);
   }
 
   private blame(record: number, position: number, problem: string): void {
