@@ -1,3 +1,6 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { AccessRole } from '@cadre/contracts';
 import { expect, test } from 'vitest';
 import { TestClient } from '../support/client.js';
@@ -29,6 +32,18 @@ test('the link signs the local user in with a token of its own, which leaves the
   await page.getByLabel('Token').fill(` ${server.token} `);
   await button(page, 'Sign in').click();
   await page.getByText('Nothing needs you').waitFor();
+});
+
+test('away from a terminal, `up` leaves its link in a page that only the user can read', async () => {
+  const { host, server, browser } = stack;
+  const file = join(host.dir, '.cadre/console.html');
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+
+  const page = await (await browser.newContext()).newPage();
+  await page.goto(pathToFileURL(file).href, { waitUntil: 'commit' });
+  await page.getByRole('button', { name: 'Account of owner' }).waitFor();
+  expect(new URL(page.url()).origin).toBe(server.url);
+  await page.context().close();
 });
 
 test('single sign-on comes back to the view that was asked for, with only their workspaces on offer', async () => {
