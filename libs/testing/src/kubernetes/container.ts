@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { V1Container } from '@kubernetes/client-node';
 import { execa, type ResultPromise } from 'execa';
 
@@ -31,8 +31,9 @@ export function startContainer(start: ContainerStart): ResultPromise<{ reject: f
     mkdirSync(folder, { recursive: true });
     return [mount.readOnly ? '--ro-bind' : '--bind', folder, mount.mountPath];
   });
-  // Tests' agents and Node.js must be there even if they lie where a volume is mounted.
-  const needed = [process.cwd(), dirname(process.execPath)].filter((path) => /^\/tmp\//.test(path));
+  // Tests' agents, Node.js and its libraries must be there even if they lie where a volume is mounted.
+  const node = ['..', '../../lib'].map((path) => join(process.execPath, path));
+  const needed = [process.cwd(), ...node].filter((path) => path.startsWith('/tmp/'));
   const isRunner = command.some((word) => word.startsWith(RUNNER_FOLDER));
   const options = [
     ['--unshare-user', '--uid', String(user), '--gid', String(user), '--cap-drop', 'ALL'],
@@ -40,7 +41,7 @@ export function startContainer(start: ContainerStart): ResultPromise<{ reject: f
     image.flatMap((path) => ['--ro-bind-try', path, path]),
     isRunner ? ['--ro-bind', join(build, 'runner'), RUNNER_FOLDER] : [],
     ['--proc', '/proc', '--dev', '/dev', ...mounts],
-    needed.flatMap((path) => ['--ro-bind', path, path]),
+    needed.flatMap((path) => ['--ro-bind-try', path, path]),
     ['--remount-ro', '/', '--chdir', container.workingDir ?? '/'],
   ].flat();
   return execa('bwrap', [...options, '--', ...command], {
