@@ -40,8 +40,10 @@ beforeAll(async () => {
     setup: 'echo installed >deps',
     check: 'grep installed deps && grep hello greeting.txt',
   };
+  const command = [process.execPath, join(import.meta.dirname, '../fixtures/agent.mjs')];
+  const runtimes = { script: { type: 'command', command, env: ['AGENT_KEY'] } };
   workspace.configure(
-    { ...UNREVIEWED.settings, sandbox: 'kubernetes', sources: { app } },
+    { ...UNREVIEWED.settings, sandbox: 'kubernetes', sources: { app }, runtimes },
     UNREVIEWED.team,
   );
   server = await workspace.up();

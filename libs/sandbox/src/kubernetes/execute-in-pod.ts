@@ -80,11 +80,19 @@ export async function executeInPod(
 }
 
 async function podStepOf(step: StepProcess): Promise<PodStep> {
-  const { command, input, variables = {}, network = [], timeoutMs, idleTimeoutMs } = step;
+  const {
+    command,
+    input,
+    variables = {},
+    network = [],
+    mounts = [],
+    timeoutMs,
+    idleTimeoutMs,
+  } = step;
   const files = { ...step.files };
   // A pod has none of the worker's files, so its certificate authorities go along.
   for (const [name, path] of Object.entries(network.length > 0 ? certificateVariables() : {}))
     if (name !== 'SSL_CERT_DIR' && !(name in variables)) files[name] = await readFile(path, 'utf8');
   const parts = { serviceVariable: step.served?.variable, converses: Boolean(step.converse) };
-  return { command, input, variables, files, network, timeoutMs, idleTimeoutMs, ...parts };
+  return { command, input, variables, files, network, mounts, timeoutMs, idleTimeoutMs, ...parts };
 }

@@ -193,6 +193,15 @@ test('a step can neither change nor look into what runs the next one, and orphan
   expect(await sh(job, 'true')).toMatchObject({ ending: 'killed' });
 });
 
+test('a mount that is not in the image stops the step, though the worker has it', async () => {
+  await using job = await (await bench()).open({ mounts: ['/usr'] });
+  expect(await outputOf(job, 'echo started')).toBe('started\n');
+  expect(await sh(job, 'echo started', { mounts: [dir] })).toMatchObject({
+    ending: 'not_started',
+    output: expect.stringContaining(`${dir} is not in the run's image`),
+  });
+});
+
 test('of two pods of one Job, one claims the run and the other is refused', async () => {
   kubelet.podsPerJob = 2;
   await using job = await (await bench()).open();

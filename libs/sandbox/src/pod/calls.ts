@@ -23,6 +23,8 @@ export interface PodStep extends Pick<
   StepProcess,
   'command' | 'input' | 'variables' | 'files' | 'network' | 'timeoutMs' | 'idleTimeoutMs'
 > {
+  /** A pod is given no file from outside, so its image must hold these. */
+  readonly mounts: readonly string[];
   readonly serviceVariable: string | undefined;
   readonly converses: boolean;
 }

@@ -48,6 +48,13 @@ class StepHost implements StepHostCalls {
   }
 
   async execute({ serviceVariable: variable, converses, ...step }: PodStep): Promise<Outcome> {
+    const missing = step.mounts.find((path) => !existsSync(path));
+    if (missing) {
+      throw new Refusal(
+        'not_found',
+        `${missing} is not in the run's image, and a pod sees no other files: put it in the image, or take it out of mounts`,
+      );
+    }
     this.stopping = new AbortController();
     const { far } = this.worker;
     const [proxy, server] = [this.forward('proxy'), this.forward('service')];
