@@ -144,7 +144,19 @@ test('a rejection goes back with its guidance, the past stays on view, and the f
 test('an approval is for the change that was on the screen, and no newer one', async () => {
   const { api } = await stack.team(GREETER);
   const id = await api.create('Greet visitors', '');
-  const page = await stack.visit(api, `issues/${id}`);
+  await api.atGate(id);
+  const page = await stack.visit(api, `issues/${id}?tab=runs`);
+  const openTab = async (name: string) => {
+    await page.getByRole('link', { name }).click();
+    await page.locator('[aria-current]', { hasText: name }).waitFor();
+  };
+  await button(page, 'Approve').waitFor();
+  await page.waitForFunction(`performance.getEntries().some(({ name }) => name.endsWith('Blob'))`);
+  await openTab('Comments');
+  expect(await button(page, 'Approve').isDisabled()).toBe(true);
+  await openTab('Overview');
+  await page.locator('.diff').getByText('Hello').waitFor();
+  await openTab('Comments');
   await button(page, 'Approve').click();
 
   await api.reject(id, 'Be warmer');
@@ -156,6 +168,8 @@ test('an approval is for the change that was on the screen, and no newer one', a
   await page.getByRole('alert').getByText('not the digest of the current change').waitFor();
   await confirm(page, 'Close');
   expect(await button(page, 'Approve').isDisabled()).toBe(true);
+  await openTab('Overview');
+  await page.locator('.diff-code').waitFor();
   expect(await page.locator('.diff-code').allInnerTexts()).toEqual(['Hello']);
   expect((await api.show(id)).decisions).toEqual([]);
 });

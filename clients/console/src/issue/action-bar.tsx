@@ -40,7 +40,7 @@ const LOOKS: Record<Offer, Look> = {
 
 interface Props {
   issue: Issue;
-  /** The change on the screen, once it is there and while it is the issue's current one. */
+  /** The change, once it has been on the screen and while it is the issue's current one. */
   seen: Change | undefined;
   onSettled: (() => void) | undefined;
 }
@@ -62,14 +62,16 @@ export function ActionBar({ issue, seen, onSettled }: Props): ReactNode {
       {offers.toReversed().map((offer) => {
         const { label, icon, key, isLastResort } = LOOKS[offer];
         const isFirst = offer === offers[0];
+        const onClick = opener(offer);
         return (
           <Button
             key={offer}
             icon={icon}
             shortcut={key}
             look={isLastResort ? 'quiet' : isFirst ? 'primary' : 'plain'}
-            disabled={!opener(offer)}
-            onClick={opener(offer)}
+            title={onClick ? undefined : 'First see the current change on the Overview tab'}
+            disabled={!onClick}
+            onClick={onClick}
           >
             {label}
           </Button>

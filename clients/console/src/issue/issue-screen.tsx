@@ -51,6 +51,11 @@ function IssuePage({ issue, inbox }: { issue: Issue; inbox: Props['inbox'] }): R
   ].filter((each) => each.id !== 'comments' || !isPlanId(id));
   const tab = tabs.find((each) => each.id === asked)?.id ?? '';
 
+  // Only the overview shows the change. Once it has, a decision can follow from any tab.
+  const [seenDigest, markSeen] = useState<string>();
+  const isSeen = seenDigest === shown?.digest;
+  if (!isSeen && tab === '' && diff.isSuccess) markSeen(shown?.digest);
+
   return (
     <>
       <div className="bar">
@@ -67,7 +72,7 @@ function IssuePage({ issue, inbox }: { issue: Issue; inbox: Props['inbox'] }): R
         </span>
         <ActionBar
           issue={issue}
-          seen={!isOutdated && diff.isSuccess ? shown : undefined}
+          seen={isSeen && !isOutdated ? shown : undefined}
           onSettled={inbox?.onSettled}
         />
       </div>
