@@ -132,7 +132,7 @@ test('an integrator that thaws after its turn was taken pushes nothing', () =>
     const id = await scene.file('one');
     (await intended).writer.frozenUntil = Date.now() + 60_000;
     const publish = api.publish.bind(api);
-    api.publish = () => ({ kind: 'refused', reason: 'No.', files: [] });
+    api.publish = () => ({ kind: 'refused', reason: 'No.' });
     await scene.until(() => scene.issue(id).status === Status.BLOCKED);
     await scene.user.call(IssueService.method.cancelIssue, { id });
     api.publish = publish;

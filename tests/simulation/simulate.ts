@@ -65,7 +65,7 @@ function watchPushes(world: World) {
   for (const source of Object.values(world.sources)) {
     const publish = source.publish.bind(source);
     source.publish = (oldTip, newTip) => {
-      if (world.strikes('refused push', 3)) return { kind: 'refused', reason: 'No.', files: [] };
+      if (world.strikes('refused push', 3)) return { kind: 'refused', reason: 'No.' };
       if (world.strikes('rival push', 3)) world.commitOnTheSide(source);
       const before = source.history();
       const result = publish(oldTip, newTip);

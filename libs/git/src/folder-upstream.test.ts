@@ -64,7 +64,10 @@ describe('a plain folder', () => {
     const landing = await prepare(mirror, await change(mirror, files));
     user.write({ 'a.txt': 'mine' });
     fs.symlinkSync(dir, join(user.path, 'link'));
-    expect(await mirror.publish(...landing)).toMatchObject({ files: ['a.txt', 'link'] });
+    expect(await mirror.publish(...landing)).toEqual({
+      kind: 'refused',
+      reason: expect.stringContaining('in the way (a.txt, link)'),
+    });
     expect(fs.readdirSync(user.path)).toEqual(['a.txt', 'link', 'old']);
     expect(user.read('a.txt')).toBe('mine');
   });

@@ -83,7 +83,7 @@ export class FolderUpstream implements Upstream {
     } catch (error) {
       await this.takeBack(pending);
       const reason = `cannot write to ${this.path}: ${messageOf(error)}`;
-      return { kind: 'refused', reason, files: [] };
+      return { kind: 'refused', reason };
     }
     await this.recordLanded(newTip);
     return { kind: 'published' };

@@ -45,8 +45,8 @@ export type Publication =
   | { readonly kind: 'published' }
   /** Somebody else moved the branch first. Nothing changed. */
   | { readonly kind: 'moved' }
-  /** A remote's rule or a user's uncommitted `files` are in the way. Nothing changed. */
-  | { readonly kind: 'refused'; readonly reason: string; readonly files: string[] };
+  /** A remote's rule or a user's uncommitted files are in the way. Nothing changed. */
+  | { readonly kind: 'refused'; readonly reason: string };
 
 export interface TreeFile {
   readonly path: string;

@@ -30,14 +30,14 @@ export async function push(
     if (error instanceof Refusal && error.code !== 'unavailable') return error;
     throw error;
   });
-  if (result instanceof Refusal) return { kind: 'refused', reason: result.message, files: [] };
+  if (result instanceof Refusal) return { kind: 'refused', reason: result.message };
   if (result.code === 0) return { kind: 'published' };
 
   const status = /^!\t.*\t(.*)$/m.exec(textOf(result))?.[1];
   if (status?.startsWith('[rejected]')) return { kind: 'moved' };
   if (status ? status.startsWith('[remote rejected]') : NO_WRITE_ACCESS.test(result.stderr)) {
     const words = complaint({ ...result, stderr: `${status ?? ''}\n${result.stderr}` });
-    return { kind: 'refused', reason: `${remote.url} refused the push: ${words}`, files: [] };
+    return { kind: 'refused', reason: `${remote.url} refused the push: ${words}` };
   }
   throw unreachable(remote, result);
 }

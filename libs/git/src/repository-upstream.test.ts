@@ -31,7 +31,8 @@ describe('publishing', () => {
       const tip = user.head();
       user.write({ [name]: 'mine' });
       const outcome = await land(user.path, { [name]: 'theirs' });
-      expect(outcome).toMatchObject({ kind: 'refused', files: [name] });
+      const named = `in the way (${name.replace('\n', '\\n')})`;
+      expect(outcome).toEqual({ kind: 'refused', reason: expect.stringContaining(named) });
       expect([user.read(name), user.head()]).toEqual(['mine', tip]);
     }
   });

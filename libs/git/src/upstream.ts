@@ -17,5 +17,5 @@ export function filesInTheWay(folder: string, files: string[]): Publication & { 
   const more = files.length > 10 ? ` and ${files.length - 10} more` : '';
   const names = files.slice(0, 10).map((file) => JSON.stringify(file).slice(1, -1));
   const reason = `your own work in ${folder} is in the way (${names.join(', ')}${more}): move it aside, then retry`;
-  return { kind: 'refused', reason, files };
+  return { kind: 'refused', reason };
 }

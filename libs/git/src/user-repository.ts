@@ -141,5 +141,5 @@ async function filtersOff(folder: string): Promise<Setting[]> {
 }
 
 function refused(reason: string): Publication {
-  return { kind: 'refused', reason, files: [] };
+  return { kind: 'refused', reason };
 }
