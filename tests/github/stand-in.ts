@@ -1,4 +1,4 @@
-import { createHash, generateKeyPairSync, randomUUID } from 'node:crypto';
+import { generateKeyPairSync, hash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
@@ -93,9 +93,7 @@ export class GitHubStandIn {
 
     const { fields, link } = paged(reply, call.input, url);
     const body = JSON.stringify(call.answer(reply.status, fields));
-    const etag = `W/"${createHash('sha256')
-      .update(body ?? '')
-      .digest('hex')}"`;
+    const etag = `W/"${hash('sha256', body ?? '')}"`;
     const status = request.headers['if-none-match'] === etag ? 304 : reply.status;
     this.calls.push(`${call.id} ${status}`);
     const about =

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { create, type DescMethod } from '@bufbuild/protobuf';
 import type { BlobStore, Bus } from '@cadre/bus';
@@ -39,13 +39,13 @@ export function blobsOf(world: World, replica: Replica) {
   const blobs: Pick<BlobStore, 'put' | 'find' | 'get' | 'text'> = {
     async put(_, content) {
       if (content.length === 0) return '';
-      const hash = createHash('sha256').update(content).digest('hex');
-      await trip(() => world.blobs.set(hash, Buffer.from(content)));
-      return hash;
+      const name = hash('sha256', content);
+      await trip(() => world.blobs.set(name, Buffer.from(content)));
+      return name;
     },
-    get: async (_, hash) => (hash ? trip(() => world.blobs.get(hash)!) : Buffer.alloc(0)),
-    find: (workspace, hash) => blobs.get(workspace, hash),
-    text: async (workspace, hash) => String(await blobs.get(workspace, hash)),
+    get: async (_, name) => (name ? trip(() => world.blobs.get(name)!) : Buffer.alloc(0)),
+    find: (workspace, name) => blobs.get(workspace, name),
+    text: async (workspace, name) => String(await blobs.get(workspace, name)),
   };
   return blobs;
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { enforceLimit } from '@cadre/domain';
 import { encodeBundle } from './bundle.js';
 import type { Capture } from './mirror-port.js';
@@ -39,7 +39,7 @@ export async function capture(
 
 function fingerprintOf(changes: readonly PathChange[]): string {
   const records = changes.map(({ path, after }) => `${after.mode} ${after.id} ${path}`);
-  return createHash('sha256').update(joinRecords(records.sort())).digest('hex');
+  return hash('sha256', joinRecords(records.sort()));
 }
 
 function parseCounts(numstat: string): Capture['files'] {

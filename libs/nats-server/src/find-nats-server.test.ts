@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdir, mkdtemp, readdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
@@ -27,7 +27,7 @@ async function machine({ damaged = false } = {}) {
     encoding: 'buffer',
     stripFinalNewline: false,
   });
-  const sum = createHash('sha256').update(packed.stdout).digest('hex');
+  const sum = hash('sha256', packed.stdout);
   const files = {
     [`/v${NATS_VERSION}/SHA256SUMS`]: `${sum}  ${name}.tar.gz\n`,
     [`/v${NATS_VERSION}/${name}.tar.gz`]: packed.stdout.subarray(damaged ? 1 : 0),

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { execa } from 'execa';
 
 const RELEASES = 'https://github.com/nats-io/nats-server/releases/download';
@@ -17,7 +17,7 @@ export async function unpackRelease(version: string, folder: string): Promise<vo
   const sums = await download(`${release}/SHA256SUMS`);
   const archive = await download(`${release}/${name}.tar.gz`);
 
-  const line = `${createHash('sha256').update(archive).digest('hex')}  ${name}.tar.gz`;
+  const line = `${hash('sha256', archive)}  ${name}.tar.gz`;
   if (!sums.toString().split('\n').includes(line)) {
     throw new Error(`${name}.tar.gz does not match its published checksum`);
   }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { create, toBinary } from '@bufbuild/protobuf';
 import {
   ChatMessageSchema,
@@ -49,9 +49,7 @@ export function labelLine(label: string): string {
 
 /** A hash, since an index takes only short keys and a user's name may be long. */
 export function messageBox(workspace: string, { chat = '', to = '' }): string {
-  return createHash('sha256')
-    .update(JSON.stringify([workspace, chat || `@${to}`]))
-    .digest('base64url');
+  return hash('sha256', JSON.stringify([workspace, chat || `@${to}`]), 'base64url');
 }
 
 /** A row is written afresh with every commit, so it must not grow with the discussion. */

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { mkdir, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { outermost } from './host-paths.js';
@@ -12,7 +12,7 @@ export async function linkKeptFolders(
 ): Promise<void> {
   for (const folder of outermost(folders)) {
     // One level down only: other runs write to the cache, and may have left links in it.
-    const name = `home-${createHash('sha256').update(folder).digest('hex').slice(0, 12)}`;
+    const name = `home-${hash('sha256', folder).slice(0, 12)}`;
     await mkdir(join(host.cache, name)).catch((error: unknown) => {
       if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
     });

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { JobFiles } from './job-site.js';
@@ -62,12 +62,7 @@ export class Memories {
   }
 
   private fileOf(key: string): string {
-    return join(
-      this.dir,
-      createHash('sha256')
-        .update(JSON.stringify([this.workspace, key]))
-        .digest('hex'),
-    );
+    return join(this.dir, hash('sha256', JSON.stringify([this.workspace, key])));
   }
 
   private async evict(): Promise<void> {

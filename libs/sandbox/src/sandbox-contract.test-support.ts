@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { buffer, text } from 'node:stream/consumers';
 import { create } from '@bufbuild/protobuf';
@@ -91,7 +91,7 @@ export function sandboxContract(make: MakeSandbox, mode: SandboxMode) {
     const { open, changed } = await bench();
     await using job = await open();
     const large = randomBytes(3_000_000);
-    const hash = `${createHash('sha256').update(large).digest('hex')}  -\n`;
+    const sum = `${hash('sha256', large)}  -\n`;
     const heard: unknown[] = [];
     const script = `touch early; echo ready; cat | curl -s --data-binary @- $URL | sha256sum; echo aside >&2`;
     const result = await sh(job, script, {
@@ -106,7 +106,7 @@ export function sandboxContract(make: MakeSandbox, mode: SandboxMode) {
         heard.push(await text(stdout));
       },
     });
-    expect(heard).toEqual([expect.stringMatching(/^http:/), ['early'], `ready\n${hash}`]);
+    expect(heard).toEqual([expect.stringMatching(/^http:/), ['early'], `ready\n${sum}`]);
     expect(result.output).toBe('aside\n');
   });
 

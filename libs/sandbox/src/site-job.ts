@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { serverVariables } from './environment.js';
 import type { JobFiles, JobSite } from './job-site.js';
 import type { Memories } from './memories.js';
@@ -46,7 +46,7 @@ export class SiteJob implements Job {
       const { setups } = this.kept;
       const inputs = await files.setupInputs(setup, tree);
       const facts = [setup, mounts, cache, secrets, env, await this.site.facts(), inputs];
-      const key = createHash('sha256').update(JSON.stringify(facts)).digest('hex');
+      const key = hash('sha256', JSON.stringify(facts));
 
       const result = await setups.restoreOr(key, files, this.signal, async () => {
         const ran = await this.step({ command: ['sh', '-c', setup], secrets, network, timeoutMs });

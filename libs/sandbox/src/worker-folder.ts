@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeFolder } from '@cadre/git';
@@ -40,7 +40,7 @@ export class WorkerFolder {
 /** The name under which the jobs of one source in one workspace share their caches. */
 export function ownerOf({ workspace, checkout }: JobSpec): string {
   const owner = JSON.stringify([workspace, checkout?.source.name, checkout?.mirror.identity]);
-  return createHash('sha256').update(owner).digest('hex').slice(0, 20);
+  return hash('sha256', owner).slice(0, 20);
 }
 
 async function reclaim(named: string): Promise<string> {

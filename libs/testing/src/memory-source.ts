@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Capture, Mirror, NewCommit, Publication, Replay } from '@cadre/git';
 
 export type Files = Readonly<Record<string, string>>;
@@ -127,5 +127,5 @@ function merge(base: string, changed: string, onto: string): Replay {
 }
 
 function sha1(text: string): string {
-  return createHash('sha1').update(text).digest('hex');
+  return hash('sha1', text);
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import {
   EventSchema,
@@ -43,7 +43,7 @@ export async function recordFacts<State extends Stamp>(
 /** An issue's usual life: two runs, a review, an approval, the landing and a notice. */
 export async function recordIssue(log: EventLog, issue: SampleIssue): Promise<void> {
   const { id, workspace, source = 'app', assignee = 'dev', parent, until = 'landed' } = issue;
-  const digest = createHash('sha256').update(id).digest('hex');
+  const digest = hash('sha256', id);
   const { commit = digest.slice(0, 40) } = issue;
   const record = (...commits: Sketch[][]): Promise<void> =>
     recordFacts(log, issueAggregate, issue, ...commits);

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** Each container of a run's pod has a link of its own to the worker. */
 export const LINKS = ['files', 'steps'] as const;
@@ -27,5 +27,5 @@ export const ANSWER_TIMEOUT_MS = 2 * HOLD_MS;
 
 /** Only a run's worker listens here, and only while the run lasts. The token stays off the bus. */
 export function subjectOf(token: string): string {
-  return `cadre.relay.${createHash('sha256').update(token).digest('hex')}`;
+  return `cadre.relay.${hash('sha256', token)}`;
 }
