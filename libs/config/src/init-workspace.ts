@@ -35,7 +35,7 @@ export interface InitOptions {
   readonly user: string;
 }
 
-export type FoundSource = Plain<SourceFindings> & ProposedCommands & { readonly repo: string };
+type FoundSource = Plain<SourceFindings> & ProposedCommands & { readonly repo: string };
 
 export interface InitResult {
   readonly name: string;

@@ -17,7 +17,7 @@ export interface Line {
   readonly block: Block;
 }
 
-export interface FileHead {
+interface FileHead {
   readonly kind: 'file';
   readonly file: number;
   readonly path: string;

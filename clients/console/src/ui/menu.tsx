@@ -2,7 +2,7 @@ import { Menu as Base } from '@base-ui/react/menu';
 import type { LucideIcon } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 
-export interface MenuItem {
+interface MenuItem {
   label: string;
   icon: LucideIcon;
   onPick: () => void;

@@ -31,7 +31,7 @@ const json = z.string().transform((text, context): unknown => {
   }
 });
 
-export type PodSettings = z.output<typeof podSettings>;
+type PodSettings = z.output<typeof podSettings>;
 
 /** Where and how runs get their pods. */
 export interface Cluster {
