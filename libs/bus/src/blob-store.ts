@@ -1,11 +1,15 @@
-import { createHash } from 'node:crypto';
+import { hash as hashOf } from 'node:crypto';
 import { Refusal } from '@cadre/domain';
 import type { ObjectStore } from 'nats';
 import type { Bus } from './bus.js';
+import { BUCKET, readObject, writeObject } from './objects.js';
 
 /** Large things, such as diffs, bundles and transcripts, by workspace and SHA-256. */
 export class BlobStore {
-  private constructor(private readonly store: ObjectStore) {}
+  private constructor(
+    private readonly bus: Bus,
+    private readonly store: ObjectStore,
+  ) {}
 
   static async open(bus: Bus): Promise<BlobStore> {
     // The client also copies every enumerable option into the stream's config, where servers refuse this one.
@@ -13,17 +17,15 @@ export class BlobStore {
       value: bus.replicas,
       enumerable: false,
     });
-    return new BlobStore(await bus.jetStream.views.os('cadre-blobs', options));
+    return new BlobStore(bus, await bus.jetStream.views.os(BUCKET, options));
   }
 
   /** Stores the content and gives its hash. Nothing is stored, and the hash is empty, for no content. */
   async put(workspace: string, content: Uint8Array | string): Promise<string> {
     if (content.length === 0) return '';
     const data = typeof content === 'string' ? Buffer.from(content) : content;
-    const hash = createHash('sha256').update(data).digest('hex');
-    const name = `${workspace}/${hash}`;
-    const stored = await this.store.info(name);
-    if (!stored || stored.deleted) await this.store.putBlob({ name }, data);
+    const hash = hashOf('sha256', data);
+    await writeObject(this.bus, `${workspace}/${hash}`, data);
     return hash;
   }
 
@@ -31,7 +33,7 @@ export class BlobStore {
   async find(workspace: string, hash: string): Promise<Uint8Array | undefined> {
     if (hash === '') return new Uint8Array();
     if (!/^[0-9a-f]{64}$/.test(hash)) return undefined;
-    return (await this.store.getBlob(`${workspace}/${hash}`)) ?? undefined;
+    return readObject(this.bus, `${workspace}/${hash}`);
   }
 
   async get(workspace: string, hash: string): Promise<Uint8Array> {

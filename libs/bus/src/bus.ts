@@ -13,14 +13,12 @@ import {
   ErrorCode,
   Events,
   NatsError,
-  RequestStrategy,
   type JetStreamClient,
   type JetStreamManager,
-  type Msg,
   type NatsConnection,
-  type QueuedIterator,
 } from 'nats';
-import { collectReply, requestSubject } from './request-frames.js';
+import { Inbox } from './inbox.js';
+import { replyReader, requestSubject } from './request-frames.js';
 import { retried } from './retried.js';
 
 export interface BusOptions {
@@ -48,6 +46,7 @@ export class Bus {
   private constructor(
     readonly connection: NatsConnection,
     readonly manager: JetStreamManager,
+    readonly inbox: Inbox,
     readonly replicas: number,
   ) {
     this.jetStream = connection.jetstream();
@@ -56,12 +55,13 @@ export class Bus {
 
   static async connect({ url, token, user, password, name, replicas }: BusOptions): Promise<Bus> {
     let connection: NatsConnection | undefined;
+    // With an inbox of its own, a user can be kept from reading the replies to others.
+    const inboxPrefix = user && `_INBOX.${user}`;
     try {
       connection = await connect({
         servers: url.split(','),
         token,
-        // With an inbox of its own, a user can be kept from reading the replies to others.
-        ...(user && { user, pass: password, inboxPrefix: `_INBOX.${user}` }),
+        ...(user && { user, pass: password, inboxPrefix }),
         // The client ignores the scheme, and would send the password to a server without TLS.
         ...(url.includes('tls://') && { tls: {} }),
         name,
@@ -71,7 +71,8 @@ export class Bus {
         reconnectTimeWait: 500,
         noAsyncTraces: true,
       });
-      return new Bus(connection, await connection.jetstreamManager(), replicas);
+      const manager = await connection.jetstreamManager();
+      return new Bus(connection, manager, new Inbox(connection, inboxPrefix), replicas);
     } catch (error) {
       await connection?.close();
       throw new Refusal(
@@ -93,15 +94,8 @@ export class Bus {
   ): Promise<MessageShape<Output>> {
     signal?.throwIfAborted();
     const bytes = toBinary(method.input, create(method.input, request));
-    const ask = async (): Promise<Uint8Array> => {
-      const frames = (await this.connection.requestMany(requestSubject(method), bytes, {
-        strategy: RequestStrategy.Timer,
-        maxWait: timeoutMs,
-      })) as QueuedIterator<Msg>;
-      const stop = (): void => frames.stop();
-      signal?.addEventListener('abort', stop);
-      return collectReply(frames).finally(() => signal?.removeEventListener('abort', stop));
-    };
+    const ask = (): Promise<Uint8Array> =>
+      this.inbox.ask(requestSubject(method), bytes, { timeoutMs, signal }, replyReader());
     try {
       // A request that nobody received is safe to repeat while its service starts.
       const reply = await retried(ask, (error) => hasCode(error, ErrorCode.NoResponders), {
@@ -113,6 +107,8 @@ export class Bus {
     } catch (error) {
       signal?.throwIfAborted();
       if (!(error instanceof NatsError)) throw error;
+      if (hasCode(error, ErrorCode.Timeout))
+        throw new Refusal('unavailable', 'a service took too long to answer');
       if (hasCode(error, ErrorCode.MaxPayloadExceeded))
         throw new Refusal(
           'over_limit',
@@ -128,10 +124,15 @@ export class Bus {
   }
 
   private async followStatus(): Promise<void> {
-    for await (const { type } of this.connection.status()) {
+    for await (const { type, permissionContext: denied } of this.connection.status()) {
       if (type === Events.Disconnect) this.online = false;
       if (type === Events.Reconnect) this.online = true;
+      if (denied?.operation === 'publish') {
+        const problem = `Permissions Violation for Publish to "${denied.subject}"`;
+        this.inbox.fail(new NatsError(problem, ErrorCode.PermissionsViolation), denied.subject);
+      }
     }
+    this.inbox.fail(NatsError.errorForCode(ErrorCode.ConnectionClosed));
   }
 }
 

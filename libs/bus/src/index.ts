@@ -4,6 +4,8 @@ export * from './live-output.js';
 export * from './log-stream.js';
 export * from './nats-errors.js';
 export * from './presence.js';
+export * from './read-commit.js';
+export * from './stream-messages.js';
 export * from './streams.js';
 export * from './transport/jetstream-transport.js';
 export * from './transport/patterns.js';

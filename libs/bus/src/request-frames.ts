@@ -31,16 +31,16 @@ export function sendError(request: Msg, error: unknown): void {
   );
 }
 
-export async function collectReply(frames: AsyncIterable<Msg>): Promise<Uint8Array> {
+/** Takes one reply's frames, and gives it whole with the last. */
+export function replyReader(): (frame: Msg) => Uint8Array | undefined {
   const parts: Uint8Array[] = [];
-  for await (const frame of frames) {
+  return (frame) => {
     const code = frame.headers?.get(ERROR);
     if (code === INTERNAL) throw new Error(frame.string());
     if (code) throw new Refusal(code as RefusalCode, frame.string());
     parts.push(frame.data);
-    if (!frame.headers?.has(MORE)) return Buffer.concat(parts);
-  }
-  throw new Refusal('unavailable', 'a service took too long to answer');
+    return frame.headers?.has(MORE) ? undefined : Buffer.concat(parts);
+  };
 }
 
 function respond(request: Msg, data: Uint8Array, header: string, value: string): void {

@@ -1,13 +1,7 @@
-import type { Scope } from '@cadre/bus';
+import type { Scope, StoredCommit } from '@cadre/bus';
 import type { Commit } from '@cadre/contracts';
 
-export interface StoredCommit {
-  /** Its place in the whole log, from 1. */
-  readonly position: number;
-  readonly commit: Commit;
-  /** Exactly as stored: the hash chain covers these. */
-  readonly bytes: Uint8Array;
-}
+export type { StoredCommit };
 
 export interface LogHead {
   /** Differs between two logs, even when one is rebuilt from the other. */

@@ -14,13 +14,11 @@ import {
   type Ref,
   type Stamp,
 } from '@cadre/domain';
-import { LRUCache } from 'lru-cache';
-import type { CommitStore, StoredCommit } from './commit-store.js';
+import { Aggregates, deliveredFor, keyOf, type Prompted } from './aggregates.js';
+import type { CommitStore } from './commit-store.js';
 import { foldedAt, type Folded } from './folded.js';
 import { isLogName, shortId } from './ids.js';
 import { KeyedQueue } from './keyed-queue.js';
-import { replayTo } from './replay.js';
-import { SharedReads } from './shared-reads.js';
 import type { Snapshots } from './snapshots.js';
 
 /** Why a commit is written, and for whom. */
@@ -38,23 +36,18 @@ export interface EventLogOptions {
   readonly now: () => number;
 }
 
-/** A reference that may come with a commit that was just delivered. */
-type Prompted = Ref & { readonly delivered?: StoredCommit };
-
-const SNAPSHOT_EVERY = 200;
-
 /** Loads aggregates, and records decisions about them if nobody else did first. */
 export class EventLog {
   readonly store: CommitStore;
   readonly now: () => number;
-  private readonly cache = new LRUCache<string, Folded<Stamp>>({ max: 2_000 });
+  private readonly aggregates: Aggregates;
   /** Writers in one process take turns, rather than fail each other's appends. */
   private readonly writers = new KeyedQueue();
-  private readonly readers = new SharedReads<StoredCommit | undefined>();
 
   constructor(private readonly options: EventLogOptions) {
     this.store = options.store;
     this.now = options.now;
+    this.aggregates = new Aggregates(options.store, options.snapshots);
   }
 
   /** The state as of now, never stale. */
@@ -62,7 +55,7 @@ export class EventLog {
     aggregate: Aggregate<State>,
     ref: Ref,
   ): Promise<State | undefined> {
-    return (await this.refresh(aggregate, ref))?.state;
+    return (await this.aggregates.current(aggregate, ref))?.state;
   }
 
   async load<State extends Stamp>(aggregate: Aggregate<State>, ref: Ref): Promise<State> {
@@ -74,10 +67,8 @@ export class EventLog {
    * ran at once would have seen, and a later commit brings a prompt of its own.
    */
   async asOf<State extends Stamp>(aggregate: Aggregate<State>, prompt: Prompted): Promise<State> {
-    const delivered = deliveredFor(aggregate, prompt);
-    return delivered
-      ? (await this.reach(aggregate, prompt, delivered)).state
-      : this.load(aggregate, prompt);
+    if (!deliveredFor(aggregate, prompt)) return this.load(aggregate, prompt);
+    return existing(aggregate, prompt, (await this.aggregates.guess(aggregate, prompt))?.state);
   }
 
   workspace(name: string): Promise<Workspace> {
@@ -140,15 +131,11 @@ export class EventLog {
     cause: Cause,
     decide: Decide<State | undefined>,
   ): Promise<Folded<State> | undefined> {
-    const key = keyOf(aggregate, ref);
-    return this.writers.run(key, async () => {
+    return this.writers.run(keyOf(aggregate, ref), async () => {
       // The append checks a guess from the cache. A refusal or a no-op needs the leader's word.
-      const delivered = deliveredFor(aggregate, ref);
-      let folded = delivered
-        ? await this.reach(aggregate, ref, delivered)
-        : (this.cache.get(key) as Folded<State> | undefined);
+      let folded = await this.aggregates.guess(aggregate, ref);
       for (let fresh = false; ; fresh = true) {
-        if (fresh) folded = await this.refresh(aggregate, ref);
+        if (fresh) folded = await this.aggregates.current(aggregate, ref);
         if (cause.idempotencyKey && folded?.keys.includes(cause.idempotencyKey)) return folded;
         const facts = fresh ? decide(folded?.state) : tentatively(decide, folded?.state);
         if (facts.length === 0 && fresh) return folded;
@@ -192,59 +179,10 @@ export class EventLog {
     });
     const stored = await this.store.append(commit, before?.position ?? 0);
     if (stored === 'conflict') return undefined;
-    const key = keyOf(aggregate, stamp);
-    const folded = this.remember(key, foldedAt(stored, before, state));
-    if (stamp.version % SNAPSHOT_EVERY === 0)
-      await this.options.snapshots.put(key, folded).catch(() => undefined);
+    const folded = foldedAt(stored, before, state);
+    await this.aggregates.appended(aggregate, folded);
     return folded;
   }
-
-  private async refresh<State extends Stamp>(
-    aggregate: Aggregate<State>,
-    ref: Prompted,
-  ): Promise<Folded<State> | undefined> {
-    const { workspace, id } = ref;
-    if (!isLogName(workspace) || !isLogName(id)) return undefined;
-    const last = await this.readers.run(keyOf(aggregate, ref), () =>
-      this.store.last({ workspace, kind: aggregate.kind, id }),
-    );
-    // A leader that has been replaced, and does not know it yet, can lack the very commit that prompts this.
-    if ((deliveredFor(aggregate, ref)?.position ?? 0) > (last?.position ?? 0))
-      throw new Refusal('unavailable', 'the log answered with older news than it had delivered');
-    return last && this.reach(aggregate, ref, last);
-  }
-
-  /** Folds up to a commit, unless the cache is there already. */
-  private async reach<State extends Stamp>(
-    aggregate: Aggregate<State>,
-    ref: Ref,
-    target: StoredCommit,
-  ): Promise<Folded<State>> {
-    const key = keyOf(aggregate, ref);
-    let known = this.cache.get(key) as Folded<State> | undefined;
-    if (known && known.position >= target.position) return known;
-    if (target.commit.version - (known?.state.version ?? 0) > SNAPSHOT_EVERY)
-      known = ((await this.options.snapshots.get(key)) as Folded<State> | undefined) ?? known;
-    if (known && known.position >= target.position) return known;
-    return this.remember(key, await replayTo(this.store, aggregate, known, target));
-  }
-
-  private remember<State extends Stamp>(key: string, folded: Folded<State>): Folded<State> {
-    if (folded.position > (this.cache.peek(key)?.position ?? 0)) this.cache.set(key, folded);
-    return folded;
-  }
-}
-
-function keyOf({ kind }: { kind: string }, { workspace, id }: Ref): string {
-  return `${workspace}.${kind}.${id}`;
-}
-
-function deliveredFor(
-  { kind }: { kind: string },
-  { id, delivered }: Prompted,
-): StoredCommit | undefined {
-  const commit = delivered?.commit;
-  return commit?.aggregateKind === kind && commit.aggregateId === id ? delivered : undefined;
 }
 
 function existing<State extends Stamp>(

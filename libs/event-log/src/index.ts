@@ -5,6 +5,8 @@ export * from './ids.js';
 export * from './jetstream-store.js';
 export * from './keyed-queue.js';
 export * from './replay.js';
+export * from './rounds.js';
+export * from './shared-tail.js';
 export * from './snapshots.js';
 export * from './eventstore/open-store.js';
 export * from './sha256.js';

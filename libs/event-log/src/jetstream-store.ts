@@ -1,25 +1,22 @@
-import { fromBinary } from '@bufbuild/protobuf';
 import {
   announcementSubject,
+  EXPECTED_HEADER,
   isOutage,
   LOG_STREAM,
   logSubject,
+  messageFromLeader,
+  ReadCommit,
   retried,
+  storeMessage,
   type Bus,
+  type MessageQuery,
   type Scope,
 } from '@cadre/bus';
-import { CommitSchema, type Commit } from '@cadre/contracts';
+import type { Commit } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
-import { RequestStrategy, type Msg } from 'nats';
+import type { Msg } from 'nats';
 import type { CommitStore, LogHead, StoredCommit } from './commit-store.js';
-import {
-  encodeCommit,
-  headersOf,
-  messageFromLeader,
-  missedExpectation,
-  subjectOf,
-  type MessageQuery,
-} from './log-messages.js';
+import { encodeCommit, headersOf, subjectOf } from './log-messages.js';
 
 const END_OF_BATCH = 204;
 const NOTHING_THERE = 404;
@@ -32,21 +29,16 @@ export class JetStreamStore implements CommitStore {
     const bytes = encodeCommit(this.bus, commit);
     const subject = subjectOf(commit);
     const head = headersOf(commit);
-    head.set('Nats-Expected-Last-Subject-Sequence', String(expected));
+    head.set(EXPECTED_HEADER, String(expected));
 
     // The expectation makes a repeat harmless, so no message id is sent, and it does not matter
     // whether a server looks for duplicates before or after it checks expectations.
     const attempt = async (): Promise<StoredCommit | 'conflict'> => {
-      try {
-        const { seq } = await this.bus.jetStream.publish(subject, bytes, { headers: head });
-        return { position: seq, commit, bytes };
-      } catch (error) {
-        if (!missedExpectation(error)) throw error;
-        const winner = await this.fromLeader({ seq: expected + 1, next_by_subj: subject });
-        if (!winner)
-          throw new Refusal('unavailable', 'another write to this aggregate is under way');
-        return winner.commit.id === commit.id ? winner : 'conflict';
-      }
+      const position = await storeMessage(this.bus, subject, bytes, head);
+      if (position !== 'conflict') return { position, commit, bytes };
+      const winner = await this.fromLeader({ seq: expected + 1, next_by_subj: subject });
+      if (!winner) throw new Refusal('unavailable', 'another write to this aggregate is under way');
+      return winner.commit.id === commit.id ? winner : 'conflict';
     };
     return retried(attempt, isOutage, { retries: 5, minTimeout: 20 });
   }
@@ -56,7 +48,7 @@ export class JetStreamStore implements CommitStore {
   }
 
   /** A batched direct get needs no consumer, which would cost a cluster-wide operation. */
-  async read(scope: Scope, after: number): Promise<StoredCommit[]> {
+  read(scope: Scope, after: number): Promise<StoredCommit[]> {
     const request = {
       seq: after + 1,
       // For any other wildcard the server counts the matches in the whole stream, at every batch.
@@ -64,25 +56,15 @@ export class JetStreamStore implements CommitStore {
       batch: 1_000,
       max_bytes: 8 * 1024 * 1024,
     };
-    const replies = await this.bus.connection.requestMany(
-      `$JS.API.DIRECT.GET.${LOG_STREAM}`,
-      JSON.stringify(request),
-      {
-        strategy: RequestStrategy.Timer,
-        maxWait: 10_000,
-      },
-    );
     const batch: Msg[] = [];
-    for await (const reply of replies) {
-      // No commit is empty, so this is a status.
-      if (reply.data.length === 0) {
-        if (reply.headers?.code === END_OF_BATCH || reply.headers?.code === NOTHING_THERE)
-          return commitsIn(batch);
-        break;
-      }
-      batch.push(reply);
-    }
-    throw new Refusal('unavailable', 'the log could not be read');
+    const subject = `$JS.API.DIRECT.GET.${LOG_STREAM}`;
+    return this.bus.inbox.ask(subject, JSON.stringify(request), { timeoutMs: 10_000 }, (reply) => {
+      // No commit is empty, so that would be a status.
+      if (reply.data.length > 0) return void batch.push(reply);
+      if (reply.headers?.code === END_OF_BATCH || reply.headers?.code === NOTHING_THERE)
+        return commitsIn(batch);
+      throw new Refusal('unavailable', 'the log could not be read');
+    });
   }
 
   async head(): Promise<LogHead> {
@@ -96,7 +78,7 @@ export class JetStreamStore implements CommitStore {
   }
 
   private async fromLeader(query: MessageQuery): Promise<StoredCommit | undefined> {
-    const message = await messageFromLeader(this.bus, query);
+    const message = await messageFromLeader(this.bus, LOG_STREAM, query);
     return message && new ReadCommit(message.seq, message.data);
   }
 }
@@ -109,18 +91,4 @@ function commitsIn(batch: readonly Msg[]): StoredCommit[] {
   return batch.map(
     (reply, index) => new ReadCommit(hasNoGap ? first + index : positionOf(reply), reply.data),
   );
-}
-
-/** Decoded when first asked for: many readers want only the position or the bytes. */
-class ReadCommit implements StoredCommit {
-  #commit?: Commit;
-
-  constructor(
-    readonly position: number,
-    readonly bytes: Uint8Array,
-  ) {}
-
-  get commit(): Commit {
-    return (this.#commit ??= fromBinary(CommitSchema, this.bytes));
-  }
 }

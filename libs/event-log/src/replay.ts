@@ -7,15 +7,22 @@ import { fold, type Folded } from './folded.js';
 const STALE_READS = 50;
 const POLL_MS = 1_000;
 
-/** Folds an aggregate from what is known of it up to and including `target`. */
+/** Folds an aggregate from what is known of it up to and including `target`, and reads what is not at hand. */
 export async function replayTo<State extends Stamp>(
   store: CommitStore,
   aggregate: Aggregate<State>,
   known: Folded<State> | undefined,
   target: StoredCommit,
+  atHand: readonly StoredCommit[] = [],
 ): Promise<Folded<State>> {
   const { workspace, aggregateId: id, version } = target.commit;
   let folded = known;
+  for (const stored of atHand) {
+    if (stored.position <= (folded?.position ?? 0)) continue;
+    if (stored.position >= target.position) break;
+    if (stored.commit.version !== (folded?.state.version ?? 0) + 1) break;
+    folded = fold(aggregate, folded, stored);
+  }
   for (let stale = 0; (folded?.state.version ?? 0) < version - 1;) {
     const read = await store.read({ workspace, kind: aggregate.kind, id }, folded?.position ?? 0);
     const earlier = read.filter(({ position }) => position < target.position);
@@ -31,7 +38,7 @@ export async function replayTo<State extends Stamp>(
 
 /** Every commit after a position, in batches and in order, waiting for more until aborted. */
 export async function* follow(
-  store: CommitStore,
+  store: Pick<CommitStore, 'read' | 'onAppend'>,
   scope: Scope,
   after: number,
   signal: AbortSignal,

@@ -105,6 +105,11 @@ export class Scheduler {
       [crypto, 'randomUUID', () => this.dice.hex(32)],
       [
         timers,
+        'setImmediate',
+        () => new Promise<void>((resolve) => this.after(0, this.owner, resolve)),
+      ],
+      [
+        timers,
         'setTimeout',
         (ms: number, value: unknown, options?: { signal?: AbortSignal }) =>
           this.sleep(ms, value, options?.signal),

@@ -1,8 +1,15 @@
 import { Answers, ReactsTo, type Prompt } from '@cadre/bus';
-import { ApprovalService, Verdict, type DecideRequest } from '@cadre/contracts';
+import {
+  ApprovalService,
+  Verdict,
+  type DecideRequest,
+  type DecideResponse,
+  type Plain,
+} from '@cadre/contracts';
 import { decide, issueAggregate, operateGate, remindApprovers } from '@cadre/domain';
 import { EventLog } from '@cadre/event-log';
 import { callOf } from '@cadre/platform';
+import { issueView } from '@cadre/read-model';
 import { Controller } from '@nestjs/common';
 
 @Controller()
@@ -19,12 +26,13 @@ export class ApproverGate {
   }
 
   @Answers(ApprovalService.method.decide)
-  async decide(request: DecideRequest): Promise<void> {
+  async decide(request: DecideRequest): Promise<Plain<DecideResponse>> {
     const call = callOf(request.origin);
     const workspace = await this.log.workspace(request.workspace);
     const verdict = request.verdict === Verdict.APPROVE ? Verdict.APPROVE : Verdict.REJECT;
-    await this.log.change(issueAggregate, request, call, (issue) =>
+    const decided = await this.log.change(issueAggregate, request, call, (issue) =>
       decide(issue, workspace, call, { verdict, digest: request.digest, reason: request.reason }),
     );
+    return { issue: issueView(decided) };
   }
 }

@@ -18,6 +18,7 @@ import {
   settleDraft,
   type Draft,
   type Filing as IssueFiling,
+  type Issue,
   type Ref,
 } from '@cadre/domain';
 import { EventLog, KeyedQueue, sha256, type Cause } from '@cadre/event-log';
@@ -37,7 +38,7 @@ export class Filing {
     private readonly routing: Routing,
   ) {}
 
-  async file(name: string, asked: Draft, call: Call): Promise<string> {
+  async file(name: string, asked: Draft, call: Call): Promise<Issue> {
     const workspace = await this.log.workspace(name);
     const draft = settleDraft(asked, workspace);
     for (const id of draft.blockedBy) {
@@ -47,13 +48,12 @@ export class Filing {
     }
     const workload = await this.workloads.forChoosing(draft, workspace);
     const filing = { ...BY_A_PERSON, draft, reporter: call.actor, requesters: [call.user] };
-    const { id } = await this.log.begin(
+    return this.log.begin(
       issueAggregate,
       { workspace: name, prefix: ISSUE_PREFIX },
       call,
       (issue) => fileIssue(issue, filing, workspace, workload),
     );
-    return id;
   }
 
   /** Files what a member asked for, and makes it a child of the work that it belongs to. */

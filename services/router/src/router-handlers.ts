@@ -4,15 +4,24 @@ import {
   RouterService,
   type FileErrandRequest,
   type FileIssueRequest,
+  type FileIssueResponse,
   type InspectSourcesRequest,
   type Plain,
   type RouteIssueRequest,
   type SourceFindings,
 } from '@cadre/contracts';
-import { hostOf, isPlanId, messageOf, Refusal, repositoryAggregate } from '@cadre/domain';
+import {
+  grantedAfterWaiting,
+  hostOf,
+  isPlanId,
+  messageOf,
+  Refusal,
+  repositoryAggregate,
+} from '@cadre/domain';
 import { EventLog, factsOf } from '@cadre/event-log';
 import { Mirrors } from '@cadre/git';
 import { callOf } from '@cadre/platform';
+import { issueView } from '@cadre/read-model';
 import { Controller } from '@nestjs/common';
 import PQueue from 'p-queue';
 import { Filing } from './filing.js';
@@ -41,19 +50,23 @@ export class RouterHandlers {
   async onRepository(prompt: Prompt): Promise<void> {
     // The reconciler asks about every holder, in case the news that one has finished went astray.
     const holders = prompt.delivered
-      ? factsOf(prompt.delivered.commit).flatMap((fact) =>
-          fact.case === 'leaseGranted' ? [fact.value] : [],
-        )
-      : (await this.log.load(repositoryAggregate, prompt)).held;
-    await Promise.all(
-      holders.map(({ workspace, issue }) => this.routing.route({ workspace, id: issue }, prompt)),
-    );
+      ? grantedAfterWaiting(factsOf(prompt.delivered.commit))
+      : (await this.log.load(repositoryAggregate, prompt)).held.map(({ workspace, issue }) => ({
+          workspace,
+          id: issue,
+        }));
+    await Promise.all(holders.map((holder) => this.routing.route(holder, prompt)));
   }
 
   @Answers(RouterService.method.fileIssue)
-  async fileIssue({ workspace, draft, origin }: FileIssueRequest): Promise<{ id: string }> {
+  async fileIssue({
+    workspace,
+    draft,
+    origin,
+  }: FileIssueRequest): Promise<Plain<FileIssueResponse>> {
     if (!draft) throw new Refusal('invalid', 'an issue needs a title');
-    return { id: await this.filing.file(workspace, draft, callOf(origin)) };
+    const issue = await this.filing.file(workspace, draft, callOf(origin));
+    return { id: issue.id, issue: issueView(issue) };
   }
 
   @Answers(RouterService.method.fileErrand)

@@ -9,20 +9,30 @@ import {
   linkDependant,
   mayCancel,
   repositoryAggregate,
-  syncLease,
+  syncLeases,
   takeLease,
   waitsFor,
   waitsOnBlockers,
   type Issue,
+  type Leaseholder,
   type Ref,
+  type Repository,
 } from '@cadre/domain';
-import { EventLog, repositoryRef, type Cause } from '@cadre/event-log';
+import { EventLog, repositoryRef, Rounds, type Cause } from '@cadre/event-log';
 import { Injectable } from '@nestjs/common';
 import { Workloads } from './workloads.js';
 
 /** Takes an issue as far as its blockers, its owner and its lease allow. It works from state alone. */
 @Injectable()
 export class Routing {
+  /** A repository takes one commit at a time, so each carries all the issues that have come since the last. */
+  private readonly leases = new Rounds<Leaseholder & { cause: Cause }, Repository>((holders) => {
+    const [{ issue, cause }] = holders;
+    return this.log.ensure(repositoryAggregate, repositoryRef(issue.repository), cause, (current) =>
+      syncLeases(current, holders),
+    );
+  });
+
   constructor(
     private readonly log: EventLog,
     private readonly workloads: Workloads,
@@ -85,16 +95,13 @@ export class Routing {
   private async syncLease(issue: Issue, cause: Cause): Promise<void> {
     if (issue.lease.ticket === 0 || issue.lease.stage === 'held') return;
     const workspace = await this.log.workspace(issue.workspace);
-    const repository = await this.log.ensure(
-      repositoryAggregate,
-      repositoryRef(issue.repository),
-      cause,
-      (current) => syncLease(current, issue, workspace),
-    );
+    const repository = await this.leases.join(issue.repository, { issue, workspace, cause });
     const lease = leaseOf(repository.held, issue);
-    if (lease)
-      await this.log.change(issueAggregate, issue, cause, (current) =>
-        takeLease(current, lease.ticket),
-      );
+    if (!lease) return;
+    const taker = await this.log.change(issueAggregate, issue, cause, (current) =>
+      takeLease(current, lease.ticket),
+    );
+    // It had moved on before its lease was granted, so the lease goes back.
+    if (taker.version > issue.version) await this.syncLease(taker, cause);
   }
 }

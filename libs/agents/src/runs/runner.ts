@@ -46,7 +46,7 @@ export class Runner {
     const { log } = this;
     const { aggregate } = trade;
     const [seen, workspace] = await Promise.all([
-      log.load(aggregate, prompt),
+      log.asOf(aggregate, prompt),
       log.workspace(prompt.workspace),
     ]);
     const facts = trade.claim(seen, workspace, this.presence.worker);
@@ -92,6 +92,7 @@ export class Runner {
         signal,
       }));
       const performed = await this.perform(trade, subject, running, allowance);
+      watch[Symbol.dispose]();
 
       await persist(async () => {
         // The pause goes first, so that the run is not started again into the same limit.

@@ -8,7 +8,8 @@ import type { Bus } from '../bus.js';
 import { LOG_STREAM, logSubject, WAKES_HEADER } from '../log-stream.js';
 import { isOutage, jetStreamCode } from '../nats-errors.js';
 import { openParked } from '../streams.js';
-import type { Prompt } from './patterns.js';
+import { PassedCommits } from './passed-commits.js';
+import type { Delivered, Prompt } from './patterns.js';
 
 export interface ConsumerOptions {
   readonly bus: Bus;
@@ -26,6 +27,7 @@ const CONSUMER_EXISTS = 10148;
 export class CommitConsumer {
   private readonly handling = new PQueue({ concurrency: 64 });
   private readonly held = new Set<JsMsg>();
+  private readonly passed = new PassedCommits();
   private readonly seconds: Histogram<'kind' | 'outcome'>;
   private readonly parkedTotal: Counter;
   private messages?: ConsumerMessages;
@@ -90,13 +92,15 @@ export class CommitConsumer {
 
   private receive(message: JsMsg, parked: KV): void {
     if (!message.headers?.get(WAKES_HEADER).split(',').includes(this.options.service)) {
+      this.passed.keep(message.subject, message.seq, message.data);
       message.ack();
       return;
     }
+    const earlier = this.passed.take(message.subject);
     this.held.add(message);
     void this.handling.add(async () => {
       try {
-        await this.deliver(message.seq, message.data);
+        await this.deliver(message.seq, message.data, earlier);
         message.ack();
       } catch (error) {
         await this.retryOrPark(message, error, parked);
@@ -106,7 +110,11 @@ export class CommitConsumer {
     });
   }
 
-  private async deliver(position: number, bytes: Uint8Array): Promise<void> {
+  private async deliver(
+    position: number,
+    bytes: Uint8Array,
+    earlier?: Delivered['earlier'],
+  ): Promise<void> {
     const commit = fromBinary(CommitSchema, bytes);
     const stopTimer = this.seconds.startTimer({ kind: commit.aggregateKind });
     try {
@@ -114,7 +122,7 @@ export class CommitConsumer {
         workspace: commit.workspace,
         id: commit.aggregateId,
         cause: commit.id,
-        delivered: { position, commit, bytes },
+        delivered: { position, commit, bytes, earlier },
       });
       stopTimer({ outcome: 'handled' });
     } catch (error) {

@@ -1,7 +1,7 @@
 import type { DescMethod } from '@bufbuild/protobuf';
-import type { Commit } from '@cadre/contracts';
 import type { AggregateKind, Ref } from '@cadre/domain';
 import { EventPattern, MessagePattern } from '@nestjs/microservices';
+import type { StoredCommit } from '../read-commit.js';
 import { requestSubject } from '../request-frames.js';
 
 /** A reason to look at an aggregate's state. It may come late, twice or out of order. */
@@ -9,7 +9,12 @@ export interface Prompt extends Ref {
   /** For the commits that follow from it. */
   readonly cause: string;
   /** Absent when the reconciler asks. */
-  readonly delivered?: { position: number; commit: Commit; bytes: Uint8Array };
+  readonly delivered?: Delivered;
+}
+
+export interface Delivered extends StoredCommit {
+  /** Commits of the same aggregate that came before it and woke nothing here. There may be gaps. */
+  readonly earlier?: readonly StoredCommit[];
 }
 
 /** Marks the method that takes a `Prompt` about aggregates of one kind. */

@@ -4,12 +4,13 @@ import { anIssue } from '../issue/issue-story.test-support.js';
 import type { Issue } from '../issue/issue.js';
 import { aSource, aWorkspace, Story } from '../scenario.test-support.js';
 import { giveBackTurn, takeTurn } from './landing-turn.js';
-import { leaseObstacles, syncLease } from './leases.js';
+import { leaseObstacles, syncLeases } from './leases.js';
 import { repositoryAggregate, type Repository } from './repository.js';
 
 class Leases extends Story<Repository> {
   sees(...issues: Issue[]) {
-    for (const issue of issues) this.when((state) => syncLease(state, issue, this.workspace));
+    for (const issue of issues)
+      this.when((state) => syncLeases(state, [{ issue, workspace: this.workspace }]));
     return this;
   }
 

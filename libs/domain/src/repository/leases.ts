@@ -5,11 +5,27 @@ import { mayOverlap } from '../paths/index.js';
 import { sourceNamed, type Workspace } from '../workspace/workspace.js';
 import { evolveRepository, leaseOf, type Lease, type Repository } from './repository.js';
 
+/** An issue that wants a lease or is done with one, and the workspace that it belongs to. */
+export interface Leaseholder {
+  readonly issue: Issue;
+  readonly workspace: Workspace;
+}
+
+/** Brings the repository in line with what some issues want, in one decision. */
+export function syncLeases(repository: Repository, holders: readonly Leaseholder[]): Fact[] {
+  const decide = inTurn(evolveRepository);
+  const changes = decide(
+    repository,
+    ...holders.map((holder) => (current: Repository) => changesFor(current, holder)),
+  );
+  return changes.length > 0 ? decide(repository, changes, grants) : [];
+}
+
 /**
- * Brings the repository in line with what an issue wants. The issue's state may be old by now:
- * its ticket keeps it from freeing a newer lease, and a needless grant is released when seen.
+ * The issue's state may be old by now: its ticket keeps it from freeing a newer lease, and a
+ * needless grant is released when seen.
  */
-export function syncLease(repository: Repository, issue: Issue, workspace: Workspace): Fact[] {
+function changesFor(repository: Repository, { issue, workspace }: Leaseholder): Fact[] {
   const { ticket, stage } = issue.lease;
   const entry = leaseOf(repository.held, issue) ?? leaseOf(repository.waiting, issue);
   if (entry && (entry.ticket > ticket || (entry.ticket === ticket && stage !== 'none'))) return [];
@@ -19,7 +35,7 @@ export function syncLease(repository: Repository, issue: Issue, workspace: Works
     changes.push({ case: 'leaseReleased', value: { workspace: issue.workspace, issue: issue.id } });
   if (stage === 'wanted')
     changes.push({ case: 'leaseRequested', value: leaseFor(issue, workspace) });
-  return changes.length > 0 ? inTurn(evolveRepository)(repository, changes, grants) : [];
+  return changes;
 }
 
 function leaseFor(issue: Issue, workspace: Workspace): Lease {

@@ -16,8 +16,17 @@ export const repositoryAggregate: Aggregate<Repository> = {
   kind: 'repository',
   initial: (stamp) => ({ ...stamp, held: [], waiting: [], lander: '' }),
   evolve: evolveRepository,
-  listeners: (_, facts) => (facts.some((fact) => fact.case === 'leaseGranted') ? ['router'] : []),
+  listeners: (_, facts) => (grantedAfterWaiting(facts).length > 0 ? ['router'] : []),
 };
+
+/** Those who must be told of a grant. An issue that gets its lease as it asks takes it there and then. */
+export function grantedAfterWaiting(facts: readonly Fact[]): Ref[] {
+  const asked = facts.flatMap((fact) => (fact.case === 'leaseRequested' ? [fact.value] : []));
+  return facts
+    .flatMap((fact) => (fact.case === 'leaseGranted' ? [fact.value] : []))
+    .map(({ workspace, issue }) => ({ workspace, id: issue }))
+    .filter((issue) => !leaseOf(asked, issue));
+}
 
 export function leaseOf(leases: readonly Lease[], issue: Ref): Lease | undefined {
   return leases.find((lease) => lease.issue === issue.id && lease.workspace === issue.workspace);

@@ -13,7 +13,7 @@ import {
 import { cancel, mayCancel } from '../issue/steering.js';
 import { planAggregate as plans } from '../plan/plan.js';
 import { filingsOf, markRouted } from '../plan/planning.js';
-import { syncLease } from '../repository/leases.js';
+import { syncLeases } from '../repository/leases.js';
 import { leaseOf, repositoryAggregate as repositories } from '../repository/repository.js';
 import type { Task, World } from './world.test-support.js';
 
@@ -21,15 +21,20 @@ export function* route(world: World, id: string): Task {
   yield* follow(world, world.load(issues, id));
   const issue = world.change(issues, id, (current) => findOwner(current, world.workspace, {}));
   yield;
-  if (issue.lease.ticket > 0 && issue.lease.stage !== 'held') {
-    const { held } = world.change(repositories, issue.repository, (repository) =>
-      syncLease(repository, issue, world.workspace),
-    );
-    const lease = leaseOf(held, issue);
-    yield;
-    if (lease) world.change(issues, id, (current) => takeLease(current, lease.ticket));
-  }
+  yield* syncLease(world, issue);
   for (const dependant of issue.dependants) yield* follow(world, world.load(issues, dependant));
+}
+
+function* syncLease(world: World, issue: Issue): Task {
+  if (issue.lease.ticket === 0 || issue.lease.stage === 'held') return;
+  const { held } = world.change(repositories, issue.repository, (repository) =>
+    syncLeases(repository, [{ issue, workspace: world.workspace }]),
+  );
+  const lease = leaseOf(held, issue);
+  yield;
+  if (!lease) return;
+  const taker = world.change(issues, issue.id, (current) => takeLease(current, lease.ticket));
+  if (taker.version > issue.version) yield* syncLease(world, taker);
 }
 
 function* follow(world: World, issue: Issue): Task {

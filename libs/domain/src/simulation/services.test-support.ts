@@ -7,10 +7,11 @@ import { claimOrchestration, finishOrchestration } from '../plan/orchestration.j
 import { childIds } from '../plan/plan-ids.js';
 import { planAggregate as plans, type Plan } from '../plan/plan.js';
 import { asChild, conclude, looksAtRest, observe } from '../plan/progress.js';
+import { grantedAfterWaiting } from '../repository/repository.js';
 import { claimReview, finishReview } from '../review/review-runs.js';
 import type { RunHistory } from '../runs/run-history.js';
 import type { RunResult } from '../runs/run-result.js';
-import { FAILED, INTERRUPTED, valuesOf } from '../scenario.test-support.js';
+import { FAILED, INTERRUPTED } from '../scenario.test-support.js';
 import { sessionAggregate as sessions } from '../session/session.js';
 import { claimTurn, finishTurn } from '../session/turns.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -28,7 +29,7 @@ export function* handle(world: World, { service, kind, id, facts }: Prompt): Tas
     case 'router plan':
       return yield* carryOut(world, id);
     case 'router repository':
-      for (const { issue } of valuesOf(facts, 'leaseGranted')) yield* route(world, issue);
+      for (const holder of grantedAfterWaiting(facts)) yield* route(world, holder.id);
       return;
     case 'planner plan':
       yield* concludeIfAtRest(world, world.load(plans, id));

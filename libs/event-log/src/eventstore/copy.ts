@@ -1,15 +1,15 @@
 import { fromBinary } from '@bufbuild/protobuf';
-import type { Bus } from '@cadre/bus';
+import {
+  LOG_STREAM,
+  messageFromLeader,
+  storeMessage,
+  type Bus,
+  type MessageQuery,
+  type StreamMessage,
+} from '@cadre/bus';
 import { CommitSchema } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
-import type { StoredMsg } from 'nats';
-import {
-  headersOf,
-  messageFromLeader,
-  missedExpectation,
-  subjectOf,
-  type MessageQuery,
-} from '../log-messages.js';
+import { headersOf, subjectOf } from '../log-messages.js';
 
 /** Says where a message's original is. That of the last message is the relay's checkpoint. */
 const ORIGINAL_HEADER = 'Cadre-Original';
@@ -42,7 +42,7 @@ export class Copy {
   }
 
   async find(query: MessageQuery): Promise<Copied | undefined> {
-    const message = await messageFromLeader(this.bus, query);
+    const message = await messageFromLeader(this.bus, LOG_STREAM, query);
     return message && copied(message);
   }
 
@@ -62,20 +62,14 @@ export class Copy {
     const headers = headersOf(commit);
     headers.set(ORIGINAL_HEADER, [place.id, place.commit, place.prepare, revision].join(' '));
     headers.set('Nats-Expected-Last-Sequence', String(after));
-    try {
-      await this.bus.jetStream.publish(subjectOf(commit), bytes, { headers });
-      return true;
-    } catch (error) {
-      if (missedExpectation(error)) return false;
-      throw error;
-    }
+    return (await storeMessage(this.bus, subjectOf(commit), bytes, headers)) !== 'conflict';
   }
 }
 
 /** A commit that was appended to the copy itself would fork the log. */
 export async function refuseCopy(bus: Bus): Promise<void> {
-  const last = await messageFromLeader(bus, { last_by_subj: '>' });
-  if (last?.header.has(ORIGINAL_HEADER)) {
+  const last = await messageFromLeader(bus, LOG_STREAM, { last_by_subj: '>' });
+  if (last?.header(ORIGINAL_HEADER)) {
     throw new Refusal(
       'wrong_state',
       'the log is in EventStoreDB, and NATS holds only its copy: set CADRE_EVENTSTORE_URL',
@@ -83,8 +77,8 @@ export async function refuseCopy(bus: Bus): Promise<void> {
   }
 }
 
-function copied({ seq, subject, header, data }: StoredMsg): Copied {
-  const [id, commit, prepare, revision] = header.get(ORIGINAL_HEADER).split(' ');
+function copied({ seq, subject, header, data }: StreamMessage): Copied {
+  const [id, commit, prepare, revision] = header(ORIGINAL_HEADER).split(' ');
   if (!id || !commit || !prepare) {
     throw new Refusal(
       'wrong_state',

@@ -68,7 +68,7 @@ export class IssueApi implements Api<Service> {
     { workspace, draft }: CreateIssueRequest,
     { origin, signal }: Answering,
   ): Shown {
-    const { id } = await this.bus.call(
+    const { id, issue } = await this.bus.call(
       RouterService.method.fileIssue,
       {
         workspace,
@@ -77,7 +77,7 @@ export class IssueApi implements Api<Service> {
       },
       { signal },
     );
-    return this.show({ workspace, id });
+    return this.show({ workspace, id }, issue);
   }
 
   getIssue(request: GetIssueRequest): Shown {
@@ -165,8 +165,12 @@ export class IssueApi implements Api<Service> {
     call: Answering,
   ): Shown {
     await this.refuseEpic(decision);
-    await this.bus.call(ApprovalService.method.decide, { ...decision, origin: call.origin }, call);
-    return this.show(decision);
+    const { issue } = await this.bus.call(
+      ApprovalService.method.decide,
+      { ...decision, origin: call.origin },
+      call,
+    );
+    return this.show(decision, issue);
   }
 
   /** Applies a rule to an issue, or to those issues of an epic that `inEpic` picks. */
@@ -215,7 +219,9 @@ export class IssueApi implements Api<Service> {
     );
   }
 
-  private async show(ref: Ref): Shown {
-    return { issue: await this.board.issue(ref) };
+  /** A service that has just changed the issue gives its view, which spares a read. */
+  private async show(ref: Ref, given?: IssueView): Shown {
+    if (given) await this.board.explain(ref.workspace, [given]);
+    return { issue: given ?? (await this.board.issue(ref)) };
   }
 }

@@ -8,7 +8,7 @@ import type {
   WatchOutputRequest,
 } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
-import { EventLog, follow } from '@cadre/event-log';
+import { EventLog, follow, SharedTail } from '@cadre/event-log';
 import { upToNow } from '@cadre/platform';
 import { Injectable } from '@nestjs/common';
 import { Board } from '../board.js';
@@ -22,12 +22,16 @@ const BLOB_PIECE = 256 * 1024;
 
 @Injectable()
 export class LogApi implements Api<Service> {
+  private readonly tail: SharedTail;
+
   constructor(
     private readonly log: EventLog,
     private readonly bus: Bus,
     private readonly blobs: BlobStore,
     private readonly board: Board,
-  ) {}
+  ) {
+    this.tail = new SharedTail(log.store);
+  }
 
   async *watchEvents(
     { workspace, after, correlation }: WatchEventsRequest,
@@ -38,7 +42,7 @@ export class LogApi implements Api<Service> {
     if (start > now)
       throw new BadField('after', new Refusal('invalid', `the log ends at position ${now}`));
     yield { position: start };
-    for await (const batch of follow(this.log.store, { workspace }, Number(start), signal)) {
+    for await (const batch of follow(this.tail, { workspace }, Number(start), signal)) {
       for (const { position, commit } of batch) {
         if (correlation === '' || commit.correlation === correlation)
           yield { position: BigInt(position), commit };
