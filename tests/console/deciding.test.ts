@@ -174,6 +174,20 @@ test('an approval is for the change that was on the screen, and no newer one', a
   expect((await api.show(id)).decisions).toEqual([]);
 });
 
+test('a requester who may not approve is offered only to reject', async () => {
+  const settings = { approvers: ['owner', 'dana'], requester_may_approve: false };
+  const { api } = await stack.team(GREETER, settings);
+  const id = await api.create('Greet visitors', '');
+  const page = await stack.visit(api, `issues/${id}`);
+  await button(page, 'Reject').click({ trial: true });
+  expect(await button(page, 'Approve').count()).toBe(0);
+
+  const other = await stack.visit(await api.as('dana', AccessRole.APPROVER), `issues/${id}`);
+  await button(other, 'Approve').click();
+  await confirm(other, 'Approve');
+  expect((await api.show(id)).decisions).toMatchObject([{ by: 'user:dana' }]);
+});
+
 test('a parked review is sent back, and then settled together with the gate', async () => {
   const { api, repos, workspace } = await stack.team(
     {

@@ -46,6 +46,7 @@ export function issueView(issue: Issue): IssueView {
       ? ''
       : (live?.member ?? nextReviewer(issue) ?? (executing ? issue.assignee : '')),
     reporter: issue.reporter,
+    requesters: issue.requesters,
     parent: issue.parent,
     children: issue.adopted.map((child) => child.issue),
     action: issue.action,

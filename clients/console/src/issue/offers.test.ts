@@ -16,6 +16,7 @@ const REJECTED = waiting(BLOCKED, Reason.REJECTED);
 
 test.each([
   ['an approver at the gate', APPROVER, AT_GATE, 'approve reject cancel'],
+  ['a barred requester', APPROVER, { ...AT_GATE, requesters: ['me'] }, 'reject cancel'],
   ['a contributor at the gate', CONTRIBUTOR, AT_GATE, 'cancel'],
   ['a viewer at the gate', VIEWER, AT_GATE, ''],
   ['one who has decided', APPROVER, { ...AT_GATE, ...by('me', Verdict.APPROVE) }, 'cancel'],
@@ -48,7 +49,7 @@ test.each([
 ])('what is offered for %s', (_, role, issue, offers) => {
   const viewer = {
     ...{ user: 'me', role, groups: ['leads'], paused: false, archived: false },
-    config: create(ConfigSchema),
+    config: create(ConfigSchema, { requesterMayApprove: false }),
     may: (method: MethodName) => mayCall(role, method),
   };
   expect(offersFor(create(IssueSchema, { id: 'i-1', ...issue }), viewer).join(' ')).toBe(offers);

@@ -2,6 +2,7 @@ import { type Issue, Reason, Status, Verdict } from '@cadre/contracts';
 import {
   A_FIX,
   asUser,
+  isBarred,
   isFinished,
   isInInboxOf,
   isPlanId,
@@ -41,7 +42,10 @@ export function offersFor(issue: Issue, viewer: Viewer): Offer[] {
       status === Status.BLOCKED
         ? !waitsFor(issue, Reason.BLOCKER_FAILED) && !(isRejected && (action || reverts))
         : status === Status.CANCELLED && !isEpic,
-    approve: !isEpic && (decides ? waiting?.on[0] !== A_FIX : isRejected && hasRejected),
+    approve:
+      !isEpic &&
+      !isBarred(viewer.user, issue, viewer) &&
+      (decides ? waiting?.on[0] !== A_FIX : isRejected && hasRejected),
     reject: !isEpic && decides,
     answer: !isEpic && waitsFor(issue, Reason.QUESTION),
     start: waitsFor(issue, Reason.BACKLOG),

@@ -61,11 +61,19 @@ export function hasApproved(text: string, decisions: readonly Plain<Decision>[])
   return approvals.length >= (approver.kind === 'group' ? approver.count : 1);
 }
 
+/** Whether a user may not approve this work, having asked for it. They may still reject it. */
+export function isBarred(
+  user: string,
+  { requesters }: Pick<Issue, 'requesters'>,
+  { config }: Pick<Workspace, 'config'>,
+): boolean {
+  return !config.requesterMayApprove && requesters.includes(user);
+}
+
 /** Approvers who cannot decide for themselves, so that an admin does it in their place. */
-export function cannotDecide(text: string, issue: Issue, { config }: Workspace): boolean {
+export function cannotDecide(text: string, issue: Issue, workspace: Workspace): boolean {
   const approver = parseApprover(text);
-  if (approver.kind === 'user')
-    return !config.requesterMayApprove && issue.requesters.includes(approver.name);
+  if (approver.kind === 'user') return isBarred(approver.name, issue, workspace);
   return (
     approver.kind === 'member' &&
     [...issue.executors, ...issue.gate.abstained].includes(approver.id)

@@ -16,6 +16,7 @@ import type { Workspace } from '../workspace/workspace.js';
 import {
   cannotDecide,
   hasApproved,
+  isBarred,
   requiredApprovers,
   speaksFor,
   type Decider,
@@ -50,7 +51,7 @@ export function decide(
   if (issue.intents.length > 0) throw wrongState(issue, 'its commit is being pushed');
   if (issue.action && waitsFor(issue, Reason.QUESTION))
     throw wrongState(issue, 'the action was started already; say in a comment what it did');
-  if (verdict === Verdict.APPROVE && isBarred(issue, workspace, caller)) {
+  if (verdict === Verdict.APPROVE && isBarred(caller.user, issue, workspace)) {
     throw new Refusal(
       'forbidden',
       `${caller.user} asked for this work, and requester_may_approve is off`,
@@ -81,10 +82,6 @@ export function decide(
       ? cancel(next, by, reason)
       : sendBack(next, { by, feedback: reason, freshRounds: true });
   });
-}
-
-function isBarred(issue: Issue, { config }: Workspace, caller: Caller): boolean {
-  return !config.requesterMayApprove && issue.requesters.includes(caller.user);
 }
 
 /** The caller's decision at the gate. None if they speak for no required approver. */
