@@ -5,7 +5,7 @@ import manifest from './package.json' with { type: 'json' };
 // What every command or service loads. As a few files it starts sooner, and in less memory, than as hundreds.
 const BUNDLED = [
   ...['@cadre', '@oxc-project', '@bufbuild/protobuf', '@connectrpc', 'commander'],
-  ...['env-paths', 'ms', 'p-retry', 'pretty-ms', 'string-width'],
+  ...['env-paths', 'ms', 'p-retry', 'pretty-ms', 'fast-string-width'],
   ...['@nestjs', 'reflect-metadata', 'rxjs', 'nats', 'prom-client', 'lru-cache', 'p-queue'],
   ...['execa', 'handlebars', 'yaml'],
 ];

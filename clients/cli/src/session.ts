@@ -3,7 +3,7 @@ import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import type { Workspace } from '@cadre/config';
 import { canonicalUser } from '@cadre/domain';
-import { Api } from './api/api.js';
+import type { Api } from './api/api.js';
 import { findServer, findTarget } from './api/server-address.js';
 import { asBadConfig, EXIT, type ExitStatus } from './exit-status.js';
 import { StateFolder } from './state-folder.js';
@@ -37,6 +37,8 @@ export class Session {
   async api(workspace?: string): Promise<Api> {
     const target = (): ReturnType<typeof findTarget> => findTarget(this.state, this.env);
     await target();
+    // The network's modules take longer to load than all the rest, and help needs none of them.
+    const { Api } = await import('./api/api.js');
     const { idempotencyKey } = this.options;
     return new Api({ target, idempotencyKey, workspace: workspace ?? (await this.workspace()) });
   }

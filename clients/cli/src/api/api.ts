@@ -10,6 +10,7 @@ import {
   type Issue,
   type Plan,
 } from '@cadre/contracts';
+import { issueOf, planOf } from './replies.js';
 import { type CallSettings, cadreTransport } from './transport.js';
 
 /** The public API, for one workspace. The transport fills in `workspace` and `idempotencyKey`. */
@@ -47,16 +48,4 @@ export class Api {
     if (hash) for await (const { data } of this.log.readBlob({ hash })) parts.push(data);
     return Buffer.concat(parts);
   }
-}
-
-export async function issueOf(reply: Promise<{ issue?: Issue }>): Promise<Issue> {
-  const { issue } = await reply;
-  if (!issue) throw new Error('the server answered without the issue');
-  return issue;
-}
-
-export async function planOf(reply: Promise<{ plan?: Plan }>): Promise<Plan> {
-  const { plan } = await reply;
-  if (!plan) throw new Error('the server answered without the plan');
-  return plan;
 }

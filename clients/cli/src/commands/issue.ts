@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { type Issue, Priority, Tier } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
-import { type Api, issueOf } from '../api/api.js';
+import type { Api } from '../api/api.js';
+import { issueOf } from '../api/replies.js';
 import { Follower } from '../follow/follower.js';
 import { issueExitStatus } from '../follow/outcome.js';
 import type { Session } from '../session.js';

@@ -1,6 +1,6 @@
 import { messageOf, Refusal } from '@cadre/domain';
 import type { Command } from 'commander';
-import { Api } from '../api/api.js';
+import type { Api } from '../api/api.js';
 import { findServer, tidyAddress } from '../api/server-address.js';
 import { Logins } from '../login/logins.js';
 import type { Session } from '../session.js';
@@ -41,6 +41,7 @@ async function logIn(
     tidyAddress(url ?? env.CADRE_URL) ??
     (await state.server())?.url ??
     (await findServer(state, env)).address;
+  const { Api } = await import('../api/api.js');
   const accountsAs = (token: string): Api['accounts'] =>
     new Api({ workspace: '', target: () => Promise.resolve({ address, token }) }).accounts;
   const { oidc, issuer, clientId, scopes } = await accountsAs('').getSignIn({});

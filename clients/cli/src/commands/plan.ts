@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { planOf } from '../api/api.js';
+import { planOf } from '../api/replies.js';
 import { asBadConfig } from '../exit-status.js';
 import { Follower } from '../follow/follower.js';
 import type { Session } from '../session.js';
