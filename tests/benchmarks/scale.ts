@@ -1,33 +1,24 @@
-import { Status } from '@cadre/contracts';
 import { TestPostgres } from '@cadre/testing';
-import { execa } from 'execa';
 import { eventually } from '../support/client.js';
-import { CADRE, type Server, type TestWorkspace } from '../support/workspace.js';
-import { addHistory } from './history.js';
+import { startHttpReceiver } from '../support/receivers.js';
+import type { Server, TestWorkspace } from '../support/workspace.js';
 import { instantWorkspace, lifecycles } from './lifecycles.js';
-import { medianMs, pssMb, rounded, timed } from './load.js';
+import { median, medianMs, pssMb, rounded, timed } from './load.js';
+import { CALLS } from './scale/calls.js';
+import { COMMANDS, WHOLE_LOG_COMMANDS } from './scale/commands.js';
+import { gapsInTables } from './scale/coverage.js';
+import { addHistory } from './scale/history.js';
+import { timeRow, type Scene } from './scale/row.js';
+import { addSinks, subjectsIn } from './scale/subjects.js';
 
 const [SMALL, LARGE] = [1_000, Number(process.env.ISSUES ?? 100_000)];
 
-const COMMANDS = [
-  '--help',
-  'issue list --newest-first --limit 100',
-  'issue list --search i-77',
-  'chat list',
-  'issue show i-500',
-  'issue create --title Later --backlog',
-  'inbox',
-  'sources',
-  'team',
-  'team sessions',
-  'usage',
-  'diary',
-  'audit replay i-500',
-  'apply',
-];
+type Figures = Record<string, number>;
 
 /** The API and the CLI on a small and a large workspace. With POSTGRES=1 the read model is there. */
 export async function run() {
+  const gaps = gapsInTables();
+  if (gaps.length > 0) throw new Error(gaps.join('\n'));
   const postgres = process.env.POSTGRES ? await TestPostgres.start() : undefined;
   try {
     const small = await measure(SMALL, postgres?.newDatabase());
@@ -36,8 +27,7 @@ export async function run() {
       name,
       {
         [`${SMALL} issues`]: ms,
-        [`${LARGE} issues`]: large[name],
-        ratio: rounded(large[name]! / ms),
+        ...(large[name] && { [`${LARGE} issues`]: large[name], ratio: rounded(large[name] / ms) }),
       },
     ]);
     console.log('Milliseconds, as medians');
@@ -47,78 +37,63 @@ export async function run() {
   }
 }
 
-async function measure(issues: number, databaseUrl = ''): Promise<Record<string, number>> {
+async function measure(issues: number, databaseUrl = ''): Promise<Figures> {
   const workspace = instantWorkspace();
   workspace.env.CADRE_DATABASE_URL = databaseUrl;
+  const receiver = await startHttpReceiver();
+  addSinks(workspace, receiver);
   let server = await workspace.up();
   try {
     await server.stop();
     const history = await addHistory(workspace, issues);
     server = await workspace.up();
     await eventually(() => server.api.issues.listIssues({ pageSize: 1 }));
-    if (issues === LARGE) await measureAudit(workspace, server, history);
+    const wholeLog = await wholeLogCommands(sceneOf(workspace, server, issues), history);
 
     const starts = [];
     while (starts.length < 3) {
       await server.stop();
       starts.push(await timed(async () => (server = await workspace.up())));
     }
-    const figures = {
-      'start-up': rounded(starts.sort((a, b) => a - b)[1]!),
-      ...(await calls(server, issues)),
+    const figures: Figures = {
+      'start-up': median(starts),
+      'one more lifecycle': await oneMoreLifecycle(server),
     };
-    const commands: Record<string, number> = {};
-    for (const command of COMMANDS)
-      commands[`cadre ${command}`] = await medianMs(5, () => succeed(workspace, command));
-    commands['cadre issue list, piped'] = await medianMs(1, () => succeed(workspace, 'issue list'));
-    return { ...figures, ...commands };
+    const scene = sceneOf(workspace, server, issues);
+    for (const row of [...CALLS, ...COMMANDS]) figures[row.name] = await timeRow(row, scene);
+    return { ...figures, ...wholeLog };
   } finally {
     await server.stop();
+    receiver.stop();
     workspace.remove();
   }
 }
 
-async function calls({ api }: Server, issues: number) {
+function sceneOf(workspace: TestWorkspace, server: Server, issues: number): Scene {
+  return { workspace, server, issues, subjects: subjectsIn(workspace, server, issues) };
+}
+
+async function oneMoreLifecycle({ api }: Server) {
   const done = new AbortController();
   const one = await lifecycles(api, done.signal);
   await medianMs(100, one);
-  // Never the same issue twice, so that each is read from the log.
-  let turn = 0;
-  const anIssue = () => `i-${(turn++ * 7_919) % issues}`;
-  const figures = {
-    'one more lifecycle': await medianMs(100, one),
-    'board page': await medianMs(50, () =>
-      api.issues.listIssues({ statuses: [Status.DONE], light: true }),
-    ),
-    'board counts': await medianMs(20, () => api.issues.countIssues({})),
-    'audit timeline': await medianMs(20, () => api.log.listEvents({})),
-    'issue page': await medianMs(200, () => api.show(anIssue())),
-  };
-  done.abort();
-  return figures;
+  return medianMs(100, one).finally(() => done.abort());
 }
 
-async function measureAudit(
-  workspace: TestWorkspace,
-  { pid }: Server,
-  { events, readMs }: { events: number; readMs: number },
-) {
-  const rate = (ms: number) => `${Math.round(events / ms)},000 events a second`;
+/** Also prints the pace of each, and what it does to the services' memory. */
+async function wholeLogCommands(scene: Scene, { events, readMs }: Record<'events' | 'readMs', number>) {
+  const rate = (ms: number) => `${rounded((events * 1_000) / ms).toLocaleString('en')} events a second`;
+  const memory = () => pssMb(scene.server.pid!, 'alone');
   console.log(`${events} events; reading them and doing nothing: ${rate(readMs)}`);
-  for (const command of ['audit verify', 'audit rebuild']) {
-    const before = pssMb(pid!, 'alone');
-    let peak = before;
-    const sampling = setInterval(() => (peak = Math.max(peak, pssMb(pid!, 'alone'))), 1_000);
-    const ms = await timed(() => succeed(workspace, command));
-    clearInterval(sampling);
+  const figures: Figures = {};
+  for (const row of WHOLE_LOG_COMMANDS.filter(({ upTo = Infinity }) => scene.issues <= upTo)) {
+    const samples = [memory()];
+    const sampling = setInterval(() => samples.push(memory()), 1_000);
+    const ms = await timeRow(row, scene).finally(() => clearInterval(sampling));
     const share = `1/${(ms / readMs).toFixed(1)} of that`;
-    console.log(
-      `  cadre ${command}: ${rate(ms)}, ${share}; the services' PSS ${before} MB, at most ${peak} MB`,
-    );
+    const pss = `the services' PSS ${samples[0]} MB, at most ${Math.max(...samples)} MB`;
+    console.log(`  ${row.name}: ${rate(ms)}, ${share}; ${pss}`);
+    figures[row.name] = ms;
   }
-}
-
-/** With the real `cadre`: the server's stand-ins would slow a command's start. */
-async function succeed({ dir, env }: TestWorkspace, command: string) {
-  await execa(process.execPath, [CADRE, ...command.split(' ')], { cwd: dir, env });
+  return figures;
 }

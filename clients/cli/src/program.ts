@@ -1,19 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '@cadre/domain';
-import { addApplyCommands } from './commands/apply.js';
-import { addAuditCommands } from './commands/audit.js';
-import { addChatCommands } from './commands/chat.js';
-import { addDecisionCommands } from './commands/decision.js';
-import { addIssueCommands } from './commands/issue.js';
-import { addLoginCommands } from './commands/login.js';
-import { addMachineCommands } from './commands/machine.js';
-import { addNotifyCommands } from './commands/notify.js';
-import { addPlanCommands } from './commands/plan.js';
-import { addRecordCommands } from './commands/records.js';
-import { addStartCommands } from './commands/start.js';
-import { addTeamCommands } from './commands/team.js';
-import { addTokenCommands } from './commands/token.js';
-import { addWorkspacesCommands } from './commands/workspaces.js';
+import { addCommands } from './command-tree.js';
 import { EXIT, type ExitStatus, exitStatusOf } from './exit-status.js';
 import { type GlobalOptions, Session } from './session.js';
 import { oneLine } from './terminal/plain-text.js';
@@ -66,20 +53,7 @@ export async function runCli(
       outputError: (text) => complain(usageFault(text)),
     });
 
-  addStartCommands(program.commandsGroup('Start:'), session);
-  addLoginCommands(program, session);
-  addChatCommands(program.commandsGroup('Work:'), session);
-  addPlanCommands(program, session);
-  addIssueCommands(program, session);
-  addDecisionCommands(program.commandsGroup('Decide:'), session);
-  addTeamCommands(program.commandsGroup('Manage:'), session);
-  addRecordCommands(program, session);
-  addApplyCommands(program, session);
-  addWorkspacesCommands(program, session);
-  addTokenCommands(program, session);
-  addNotifyCommands(program, session);
-  addAuditCommands(program, session);
-  addMachineCommands(program, session);
+  addCommands(program, session);
 
   try {
     await program.parseAsync(args, { from: 'user' });

@@ -1,6 +1,6 @@
 import { createPublicKey, sign, verify, type KeyObject } from 'node:crypto';
-import type { Checkpoint as CheckpointMessage, Commit, Plain } from '@cadre/contracts';
-import { sha256 } from '@cadre/event-log';
+import type { Checkpoint as CheckpointMessage, Commit, Fact, Plain } from '@cadre/contracts';
+import { sha256, type StoredCommit } from '@cadre/event-log';
 
 export type Checkpoint = Plain<CheckpointMessage>;
 
@@ -11,6 +11,10 @@ export interface Entry {
 }
 
 export const MARK_LENGTH = 8;
+
+export function entryOf({ position, bytes }: Pick<StoredCommit, 'position' | 'bytes'>): Entry {
+  return { position, hash: sha256(bytes) };
+}
 
 export function digestOf(previous: string, entries: readonly Entry[]): string {
   return sha256(
@@ -47,6 +51,17 @@ export function signCheckpoint(
     key: publicKeyOf(key),
     signature: sign(null, signedText(claim), key).toString('base64url'),
   };
+}
+
+/** What records the next checkpoint in a trail. `checkpointIn` reads it back. */
+export function checkpointFact(
+  workspace: string,
+  previous: Checkpoint | undefined,
+  entries: readonly Entry[],
+  key: KeyObject,
+): Fact {
+  const checkpoint = signCheckpoint(workspace, previous, entries, key);
+  return { case: 'checkpointSigned', value: { checkpoint, marks: entries.map(markOf).join('') } };
 }
 
 export function isSigned(checkpoint: Checkpoint): boolean {

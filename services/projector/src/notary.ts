@@ -2,12 +2,12 @@ import type { KeyObject } from 'node:crypto';
 import { join } from 'node:path';
 import { setInterval } from 'node:timers/promises';
 import {
+  checkpointFact,
   checkpointIn,
+  entryOf,
   headOf,
-  markOf,
   publicKeyOf,
   readThrough,
-  signCheckpoint,
   Verifier,
   type Checkpoint,
   type Entry,
@@ -21,7 +21,7 @@ import {
   type VerifyLogRequest,
 } from '@cadre/contracts';
 import { trailAggregate, trailRef } from '@cadre/domain';
-import { EventLog, KeyedQueue, sha256, SHARED, type StoredCommit } from '@cadre/event-log';
+import { EventLog, KeyedQueue, SHARED, type StoredCommit } from '@cadre/event-log';
 import { Logger, Settings } from '@cadre/platform';
 import { Controller, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { loadAuditKey } from './audit-key.js';
@@ -113,13 +113,10 @@ export class Notary implements OnModuleInit, OnModuleDestroy {
       const { last } = (await this.log.find(trailAggregate, ref)) ?? {};
       const entries = await this.unsigned(workspace, last, upTo);
       if (entries.length === 0) return last;
-      const value = {
-        checkpoint: signCheckpoint(workspace, last, entries, this.key),
-        marks: entries.map(markOf).join(''),
-      };
+      const fact = checkpointFact(workspace, last, entries, this.key);
       // Another replica may have signed meanwhile. Then its checkpoint is the one to build on.
       await this.log.ensure(trailAggregate, ref, { cause: 'notary' }, (trail) =>
-        trail.last?.digest === last?.digest ? [{ case: 'checkpointSigned', value }] : [],
+        trail.last?.digest === last?.digest ? [fact] : [],
       );
     }
   }
@@ -138,7 +135,7 @@ export class Notary implements OnModuleInit, OnModuleDestroy {
       last?.position ?? 0,
       upTo,
     )) {
-      entries.push(...batch.map(({ position, bytes }) => ({ position, hash: sha256(bytes) })));
+      entries.push(...batch.map(entryOf));
       news ||= batch.some(({ commit }) => !checkpointIn(commit));
       if (entries.length >= COMMITS_PER_CHECKPOINT) break;
     }

@@ -1,22 +1,26 @@
 import { createPrivateKey, type KeyObject } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { markOf, readThrough, signCheckpoint } from '@cadre/audit';
+import { checkpointFact, entryOf, readThrough } from '@cadre/audit';
 import { Bus, LOG_STREAM, logSubject } from '@cadre/bus';
-import { trailAggregate, trailRef } from '@cadre/domain';
-import { EventLog, JetStreamStore, sha256 } from '@cadre/event-log';
+import { MessageKind, PlanStage } from '@cadre/contracts';
+import { chatAggregate, messageAggregate, planAggregate, trailAggregate, trailRef } from '@cadre/domain';
+import { EventLog, JetStreamStore } from '@cadre/event-log';
 import { findNatsServer } from '@cadre/nats-server';
-import { MemoryStore, recordIssue, scopeOf } from '@cadre/testing';
+import { MemoryStore, recordFacts, recordIssue, scopeOf } from '@cadre/testing';
 import { execa } from 'execa';
-import type { TestWorkspace } from '../support/workspace.js';
-import { medianMs } from './load.js';
+import type { TestWorkspace } from '../../support/workspace.js';
+import { medianMs } from '../load.js';
 
+export const ISSUES_A_REQUEST = 10;
+/** Enough for every round that accepts or refuses one. */
+const WAITING_PLANS = 70;
 const AT_ONCE = 100;
 const ISSUES_A_CHECKPOINT = 1_000;
 
 /**
- * Gives a stopped workspace a past of landed issues, as if its services had handled them, and
- * times reading that log and doing nothing.
+ * Gives a stopped workspace a past of landed issues and answered requests, as if its services had
+ * handled them, and times reading that log and doing nothing.
  */
 export async function addHistory(workspace: TestWorkspace, issues: number) {
   // Loading is not timed, so this server need not wait for the disk.
@@ -41,8 +45,11 @@ export async function addHistory(workspace: TestWorkspace, issues: number) {
     for (let first = 0; first < issues; first += AT_ONCE) {
       const part = new MemoryStore();
       const log = part.writer();
-      for (let n = first; n < first + AT_ONCE; n++)
+      for (let n = first; n < first + AT_ONCE; n++) {
         await recordIssue(log, { workspace: 'test', id: `i-${n}` });
+        if (n % ISSUES_A_REQUEST === 0) await recordAnswer(log, n / ISSUES_A_REQUEST);
+      }
+      if (first + AT_ONCE >= issues) await recordWaitingPlans(log);
       const stored = part.memory.commits.map(async ({ commit, bytes }) => {
         events += commit.events.length;
         return (await bus.jetStream.publish(logSubject(scopeOf(commit)), bytes)).seq;
@@ -66,6 +73,30 @@ export async function addHistory(workspace: TestWorkspace, issues: number) {
   }
 }
 
+/** A request in a chat of its own, with its entry in the diary. */
+async function recordAnswer(log: EventLog, n: number) {
+  const ref = (prefix: string) => ({ workspace: 'test', id: `${prefix}-${n}` });
+  const answer = { author: 'member:ceo', text: 'Prices are rounded to the cent.' };
+  await recordFacts(log, chatAggregate, ref('c'), [{ case: 'chatOpened', value: {} }]);
+  await recordFacts(log, planAggregate, ref('e'), [
+    { case: 'requestMade', value: { chat: `c-${n}`, text: 'How are prices rounded?', requester: 'ann' } },
+    { case: 'requestClosed', value: { ...answer, stage: PlanStage.ANSWERED } },
+  ]);
+  await recordFacts(log, messageAggregate, ref('entry'), [
+    { case: 'messagePosted', value: { ...answer, kind: MessageKind.DIARY } },
+  ]);
+}
+
+async function recordWaitingPlans(log: EventLog) {
+  for (let n = 0; n < WAITING_PLANS; n++) {
+    const draft = { key: 'a', title: 'Round prices', source: 'app', writePaths: [`plan-${n}/`] };
+    await recordFacts(log, planAggregate, { workspace: 'test', id: `e-waiting-${n}` }, [
+      { case: 'requestMade', value: { chat: `c-${n}`, text: draft.title, requester: 'ann' } },
+      { case: 'planProposed', value: { title: draft.title, issues: [draft], orchestrator: 'ceo' } },
+    ]);
+  }
+}
+
 /** Signs a checkpoint over what is new, as the projector does while a log grows, and gives its position. */
 function signer(bus: Bus, key: KeyObject) {
   const store = new JetStreamStore(bus);
@@ -75,14 +106,9 @@ function signer(bus: Bus, key: KeyObject) {
     const { last } = (await log.find(trailAggregate, trailRef('test'))) ?? {};
     const entries = [];
     for await (const batch of readThrough(store, {}, last?.position ?? 0, upTo))
-      entries.push(...batch.map(({ position, bytes }) => ({ position, hash: sha256(bytes) })));
-    const value = {
-      checkpoint: signCheckpoint('test', last, entries, key),
-      marks: entries.map(markOf).join(''),
-    };
-    await log.ensure(trailAggregate, trailRef('test'), { cause: 'notary' }, () => [
-      { case: 'checkpointSigned', value },
-    ]);
+      entries.push(...batch.map(entryOf));
+    const fact = checkpointFact('test', last, entries, key);
+    await log.ensure(trailAggregate, trailRef('test'), { cause: 'notary' }, () => [fact]);
     return upTo + 1;
   };
 }
