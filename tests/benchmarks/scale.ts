@@ -81,8 +81,12 @@ async function oneMoreLifecycle({ api }: Server) {
 }
 
 /** Also prints the pace of each, and what it does to the services' memory. */
-async function wholeLogCommands(scene: Scene, { events, readMs }: Record<'events' | 'readMs', number>) {
-  const rate = (ms: number) => `${rounded((events * 1_000) / ms).toLocaleString('en')} events a second`;
+async function wholeLogCommands(
+  scene: Scene,
+  { events, readMs }: Record<'events' | 'readMs', number>,
+) {
+  const rate = (ms: number) =>
+    `${rounded((events * 1_000) / ms).toLocaleString('en')} events a second`;
   const memory = () => pssMb(scene.server.pid!, 'alone');
   console.log(`${events} events; reading them and doing nothing: ${rate(readMs)}`);
   const figures: Figures = {};

@@ -134,6 +134,21 @@ describe('calls', () => {
     expect(requests[1]).toMatchObject({ statuses: [Status.TODO, Status.IN_REVIEW], source: 'api' });
   });
 
+  test.each([[[[]]], [[['a']]], [[['a', 'b'], [], ['c'], []]]])(
+    'the pages %j are one JSON list',
+    async (pages: string[][]) => {
+      const { cadre } = await scriptedServer((router) =>
+        router.rpc(IssueService.method.listIssues, ({ pageToken }) => ({
+          issues: pages[Number(pageToken)]!.map((id) => ({ id })),
+          nextPageToken: Number(pageToken) + 1 < pages.length ? String(Number(pageToken) + 1) : '',
+        })),
+      );
+      const { stdout } = await cadre('issue', 'list', '--json');
+      expect(JSON.parse(stdout)).toMatchObject(pages.flat().map((id) => ({ id })));
+      expect(stdout).toBe(`${JSON.stringify(JSON.parse(stdout), null, 2)}\n`);
+    },
+  );
+
   test('a terminal gets the newest issues and says so, and a pipe gets all', async () => {
     const all = Array.from({ length: 150 }, (_, n) => ({ id: `i-${n}` }));
     const { cadre, atTerminal } = await scriptedServer((router) =>

@@ -38,7 +38,10 @@ async function run(env: NodeJS.ProcessEnv, args: string[], isTTY: boolean): Prom
   const output = { stdout: '', stderr: '' };
   const stream = (name: keyof typeof output): Stream => ({
     isTTY,
-    write: (data) => void (output[name] += Buffer.from(data).toString()),
+    write(data, written) {
+      output[name] += Buffer.from(data).toString();
+      written?.();
+    },
   });
   const status = await runCli(args, { env, stdout: stream('stdout'), stderr: stream('stderr') });
   return { status, ...output };

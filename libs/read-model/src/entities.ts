@@ -1,12 +1,13 @@
 import { defineEntity, type InferEntity } from '@mikro-orm/core';
 import { FailedDeliveryEntity } from './failed-deliveries.js';
 import { StayEntity, TallyEntity } from './figures/entities.js';
+import { StatusCountEntity } from './status-counts.js';
 
 /**
  * When a table or a stored view changes, raise this, so that SQLite starts a new file, and add a
  * migration for PostgreSQL.
  */
-export const SCHEMA_VERSION = 3;
+export const SCHEMA_VERSION = 4;
 
 /** How far one generation of rows has come. The lowest is in use; a rebuild fills the next. */
 export const CheckpointEntity = defineEntity({
@@ -130,6 +131,7 @@ export const RunEntity = defineEntity({
 
 export const ROW_ENTITIES = [
   IssueEntity,
+  StatusCountEntity,
   MoveEntity,
   ChatEntity,
   MessageEntity,

@@ -31,6 +31,11 @@ export function passing(issues: Knex.QueryBuilder, filter: IssueFilter): Knex.Qu
   return query;
 }
 
+/** Whether `passing` asks anything of an issue. */
+export function narrows(issues: Knex.QueryBuilder, filter: IssueFilter): boolean {
+  return passing(issues, filter).toSQL().sql !== issues.toSQL().sql;
+}
+
 function holding(query: Knex.QueryBuilder, column: string, text: string): void {
   query.whereRaw(`"${column}" like ? escape '!'`, [`%${text.replace(/[%_!]/g, '!$&')}%`]);
 }

@@ -21,7 +21,7 @@ import type { ChatRow } from './entities.js';
 import { FailedDeliveryEntity, pageOfFailedDeliveries } from './failed-deliveries.js';
 import { readFigures, type Figure } from './figures/read-figures.js';
 import { GENERATION_IN_USE } from './generations.js';
-import { passing, statusesOf, type IssueFilter } from './issue-filter.js';
+import { narrows, passing, statusesOf, type IssueFilter } from './issue-filter.js';
 import {
   DEFAULT_PAGE,
   LARGEST_PAGE,
@@ -82,12 +82,16 @@ export class Queries {
 
   countByStatus(filter: IssueFilter): Promise<Plain<StatusCount>[]> {
     const statuses = statusesOf(filter);
-    const rows = passing(this.table('issue', filter.workspace), filter);
+    const issues = this.table('issue', filter.workspace);
+    const counts = narrows(issues, filter)
+      ? passing(issues, filter)
+          .select('status', this.knex.raw(`${COUNT} as "count"`))
+          .groupBy('status')
+      : this.table('status_count', filter.workspace)
+          .select('status', 'count')
+          .where('count', '>', 0);
     return this.database.em.execute<Plain<StatusCount>[]>(
-      (statuses.length > 0 ? rows.whereIn('status', statuses) : rows)
-        .select('status', this.knex.raw(`${COUNT} as "count"`))
-        .groupBy('status')
-        .orderBy('status'),
+      (statuses.length > 0 ? counts.whereIn('status', statuses) : counts).orderBy('status'),
     );
   }
 

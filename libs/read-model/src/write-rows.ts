@@ -1,3 +1,4 @@
+import { distinct } from '@cadre/domain';
 import type { EntityMetadata } from '@mikro-orm/core';
 import type { Knex, SqlEntityManager } from '@mikro-orm/libsql';
 import {
@@ -11,6 +12,12 @@ import {
 import { FailedDeliveryEntity } from './failed-deliveries.js';
 import { ADDING_UP, REPLACING_THE_STAY, StayEntity, TallyEntity } from './figures/entities.js';
 import type { RowChanges } from './projection.js';
+import {
+  ADDING_TO_THE_COUNT,
+  countChanges,
+  StatusCountEntity,
+  type Counted,
+} from './status-counts.js';
 
 /** Keeps a statement well below the 32,766 values that SQLite takes. */
 const ROWS_AT_ONCE = 500;
@@ -56,6 +63,21 @@ export async function writeRows(
     }
   };
 
+  const replaced: Counted[] = [];
+  for (const part of inParts(
+    distinct([...changes.unlisted, ...changes.issues.map(({ key }) => key)]),
+  ))
+    replaced.push(
+      ...(await transaction('issue')
+        .where({ generation })
+        .whereIn('key', part)
+        .select<Counted[]>('workspace', 'status')),
+    );
+  await insert(
+    table(StatusCountEntity),
+    countChanges(replaced, changes.issues),
+    ADDING_TO_THE_COUNT,
+  );
   await remove(table(IssueEntity), 'key', changes.unlisted);
   await insert(table(IssueEntity), changes.issues, keepingPosition(table(IssueEntity)));
   await insert(table(MoveEntity), changes.moves);

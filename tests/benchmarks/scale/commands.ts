@@ -10,7 +10,7 @@ export const COMMANDS: Row[] = [
   command('--help'),
   command('issue list --newest-first --limit 100'),
   command('issue list --search i-77'),
-  command('issue list'),
+  { ...command('issue list'), name: 'cadre issue list, piped' },
   command('issue show ID', 'landed'),
   command('issue wait ID', 'landed'),
   command('inbox'),
@@ -101,9 +101,12 @@ function command(line: string, subject: keyof Subjects = 'nothing'): Row {
         .split(' ')
         .map((word) => (/^[A-Z]+$/.test(word) ? String(fields[word.toLowerCase()]) : word));
       return () =>
-        execa(process.execPath, [CADRE, ...args], { cwd, env, stdin: 'ignore', stdout: 'ignore' }).catch(
-          (error) => error.exitCode === WAITS_ON_A_PERSON || Promise.reject(error),
-        );
+        execa(process.execPath, [CADRE, ...args], {
+          cwd,
+          env,
+          stdin: 'ignore',
+          stdout: 'ignore',
+        }).catch((error) => error.exitCode === WAITS_ON_A_PERSON || Promise.reject(error));
     },
   };
 }

@@ -4,7 +4,13 @@ import { join } from 'node:path';
 import { checkpointFact, entryOf, readThrough } from '@cadre/audit';
 import { Bus, LOG_STREAM, logSubject } from '@cadre/bus';
 import { MessageKind, PlanStage } from '@cadre/contracts';
-import { chatAggregate, messageAggregate, planAggregate, trailAggregate, trailRef } from '@cadre/domain';
+import {
+  chatAggregate,
+  messageAggregate,
+  planAggregate,
+  trailAggregate,
+  trailRef,
+} from '@cadre/domain';
 import { EventLog, JetStreamStore } from '@cadre/event-log';
 import { findNatsServer } from '@cadre/nats-server';
 import { MemoryStore, recordFacts, recordIssue, scopeOf } from '@cadre/testing';
@@ -15,6 +21,8 @@ import { medianMs } from '../load.js';
 export const ISSUES_A_REQUEST = 10;
 /** Enough for every round that accepts or refuses one. */
 const WAITING_PLANS = 70;
+/** So 100,000 issues take about a year, up to now. */
+const MS_AN_ISSUE = 5 * 60_000;
 const AT_ONCE = 100;
 const ISSUES_A_CHECKPOINT = 1_000;
 
@@ -41,11 +49,13 @@ export async function addHistory(workspace: TestWorkspace, issues: number) {
       bus,
       createPrivateKey(readFileSync(join(workspace.dir, '.cadre/audit-key.pem'))),
     );
+    let time = Date.now() - issues * MS_AN_ISSUE;
     let [events, last] = [0, 0];
     for (let first = 0; first < issues; first += AT_ONCE) {
       const part = new MemoryStore();
-      const log = part.writer();
+      const log = Object.assign(part.writer(), { now: () => time });
       for (let n = first; n < first + AT_ONCE; n++) {
+        time += MS_AN_ISSUE;
         await recordIssue(log, { workspace: 'test', id: `i-${n}` });
         if (n % ISSUES_A_REQUEST === 0) await recordAnswer(log, n / ISSUES_A_REQUEST);
       }
@@ -79,7 +89,10 @@ async function recordAnswer(log: EventLog, n: number) {
   const answer = { author: 'member:ceo', text: 'Prices are rounded to the cent.' };
   await recordFacts(log, chatAggregate, ref('c'), [{ case: 'chatOpened', value: {} }]);
   await recordFacts(log, planAggregate, ref('e'), [
-    { case: 'requestMade', value: { chat: `c-${n}`, text: 'How are prices rounded?', requester: 'ann' } },
+    {
+      case: 'requestMade',
+      value: { chat: `c-${n}`, text: 'How are prices rounded?', requester: 'ann' },
+    },
     { case: 'requestClosed', value: { ...answer, stage: PlanStage.ANSWERED } },
   ]);
   await recordFacts(log, messageAggregate, ref('entry'), [

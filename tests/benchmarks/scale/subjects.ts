@@ -30,7 +30,10 @@ export function subjectsIn({ root }: TestWorkspace, server: Server, issues: numb
     const { id, change } = await api.atGate((await file({})).id);
     return { id, digest: change!.digest };
   };
-  const emptyFolder = () => ({ folder: mkdtempSync(join(root, 'folder-')), repo: join(root, 'app') });
+  const emptyFolder = () => ({
+    folder: mkdtempSync(join(root, 'folder-')),
+    repo: join(root, 'app'),
+  });
   const inState = (paused: boolean) => () => api.workspaces.setPaused({ paused }).then(() => ({}));
 
   return {

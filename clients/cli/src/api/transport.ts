@@ -24,6 +24,8 @@ interface Route {
 }
 
 const CALL_TIMEOUT_MS = 60_000;
+/** On one machine, compressing a reply takes longer than sending it. */
+const UNCOMPRESSED = { acceptCompression: [] };
 const { applyConfig, createToken } = WorkspaceService.method;
 
 /** Authenticates calls, retries those that are safe to repeat, and turns errors into refusals. */
@@ -95,13 +97,14 @@ async function transportTo(address: string): Promise<Transport> {
   const isWebPort = baseUrl === address && (await answersHttp1(baseUrl));
   return isWebPort
     ? createGrpcWebTransport({ baseUrl, httpVersion: '1.1' })
-    : createGrpcTransport({ baseUrl });
+    : createGrpcTransport({ baseUrl, ...(isLoopback(baseUrl) && UNCOMPRESSED) });
 }
 
 /** A server on this machine bears its public name, so it is known by its very certificate. */
 async function pinnedTransport(address: string, certificateFile: string): Promise<Transport> {
   const own = new X509Certificate(await readFile(certificateFile));
   return createGrpcTransport({
+    ...UNCOMPRESSED,
     baseUrl: `https://${address}`,
     nodeOptions: {
       ca: own.toString(),
@@ -110,6 +113,10 @@ async function pinnedTransport(address: string, certificateFile: string): Promis
         own.raw.equals(raw) ? undefined : new Error(`it does not show ${certificateFile}`),
     },
   });
+}
+
+function isLoopback(url: string): boolean {
+  return ['127.0.0.1', '[::1]', 'localhost'].includes(new URL(url).hostname);
 }
 
 function answersHttp1(baseUrl: string): Promise<boolean> {

@@ -3,7 +3,7 @@ import { type Issue, Reason, Status } from '@cadre/contracts';
 import type { Api } from '../api/api.js';
 import type { Session } from '../session.js';
 import { dim } from '../terminal/style.js';
-import { issueList } from '../views/issue.js';
+import { issueLine, type IssueLine, issueList, issueTable } from '../views/issue.js';
 import { choices, wholeNumber } from './arguments.js';
 
 interface ListOptions {
@@ -40,14 +40,15 @@ export function addListCommand(issue: Command, session: Session): void {
 async function list(session: Session, options: ListOptions): Promise<void> {
   const { terminal } = session;
   const api = await session.api();
-  const isGlance = !terminal.isPiped && !terminal.json && options.limit === undefined;
+  if (terminal.json) return terminal.showJsonPages(issueList, find(api, options, false));
+
+  const isGlance = !terminal.isPiped && options.limit === undefined;
   const asked = isGlance ? { ...options, newestFirst: true, limit: AT_A_GLANCE + 1 } : options;
-  const found = await find(api, asked, !terminal.json);
-  if (found.length === 0 && (options.source || options.assignee || options.parent))
-    await (await import('./known-names.js')).requireKnown(api, options);
+  const found: IssueLine[] = [];
+  for await (const page of find(api, asked, true)) found.push(...page.map(issueLine));
 
   const issues = isGlance ? found.slice(0, AT_A_GLANCE) : found;
-  terminal.show(issueList, isGlance && !options.newestFirst ? issues.toReversed() : issues);
+  terminal.present(issueTable, isGlance && !options.newestFirst ? issues.toReversed() : issues);
   if (issues.length < found.length)
     terminal.note(
       dim,
@@ -55,12 +56,12 @@ async function list(session: Session, options: ListOptions): Promise<void> {
     );
 }
 
-async function find(api: Api, options: ListOptions, light: boolean): Promise<Issue[]> {
+async function* find(api: Api, options: ListOptions, light: boolean): AsyncGenerator<Issue[]> {
   const { status: statuses, reason: reasons, search: text, limit = Infinity, ...filters } = options;
-  const issues: Issue[] = [];
+  let found = 0;
   let pageToken = '';
   do {
-    const pageSize = Math.min(limit - issues.length, 1000);
+    const pageSize = Math.min(limit - found, 1000);
     const page = await api.issues.listIssues({
       ...filters,
       statuses,
@@ -70,8 +71,10 @@ async function find(api: Api, options: ListOptions, light: boolean): Promise<Iss
       pageSize,
       pageToken,
     });
-    issues.push(...page.issues);
+    yield page.issues;
+    found += page.issues.length;
     pageToken = page.nextPageToken;
-  } while (pageToken && issues.length < limit);
-  return issues;
+  } while (pageToken && found < limit);
+  if (found === 0 && (options.source || options.assignee || options.parent))
+    await (await import('./known-names.js')).requireKnown(api, options);
 }

@@ -10,6 +10,8 @@ export function spelledOut(text: string): string {
 
 /** Text from a user or an agent, without its colours, cursor moves and other sequences. */
 export function plainText(text: string): string {
+  // Every sequence begins with a control character, and most texts have none.
+  if (text.search(UNSAFE) < 0) return text;
   return spelledOut(stripVTControlCharacters(text).replace(/\r\n?/g, '\n'));
 }
 
@@ -18,8 +20,9 @@ export function withPlainText<T>(value: T): T {
   if (typeof value === 'string') return plainText(value) as T;
   if (Array.isArray(value)) return value.map(withPlainText) as T;
   if (typeof value !== 'object' || value === null) return value;
-  const entries = Object.entries(value).map(([key, item]) => [key, withPlainText<unknown>(item)]);
-  return Object.fromEntries(entries) as T;
+  const copy = { ...value };
+  for (const key in copy) copy[key] = withPlainText(copy[key]);
+  return copy;
 }
 
 export function oneLine(text: string): string {

@@ -50,10 +50,19 @@ export class Terminal {
 
   /** The command's result. */
   show<T>(view: View<T>, value: T): void {
-    const text = this.json
-      ? spelledOut(JSON.stringify(view.json(value), null, 2))
-      : view.text(withPlainText(value));
+    const text = this.json ? jsonText(view.json(value)) : view.text(withPlainText(value));
     this.write(this.stdout, text);
+  }
+
+  /** The JSON that `show` would print for a list, a page at a time, so that no list is too long. */
+  async showJsonPages<T>(view: View<T[]>, pages: AsyncIterable<T[]>): Promise<void> {
+    let before = '[';
+    for await (const page of pages) {
+      if (page.length === 0) continue;
+      await this.stream(before + jsonText(view.json(page)).slice('['.length, -'\n]'.length));
+      before = ',';
+    }
+    await this.stream(before === '[' ? '[]\n' : '\n]\n');
   }
 
   /** A result that takes one sentence to tell. */
@@ -121,6 +130,10 @@ export class Terminal {
     this.clearStatus();
     stream.write(`${painted(stream, text)}\n`);
   }
+}
+
+function jsonText(value: unknown): string {
+  return spelledOut(JSON.stringify(value, null, 2));
 }
 
 function painted(stream: Stream, text: string): string {

@@ -59,20 +59,42 @@ export const issueInFull: View<Issue> = {
 
 export const issueList: View<Issue[]> = {
   json: (issues) => issues.map(issueJson),
-  text: (issues) =>
-    table(
-      ['Id', 'Status', 'Title', 'Source', 'Assignee', 'Waiting', 'Next'],
-      issues.map((issue) => [
-        issue.id,
-        statusText(issue.status),
-        excerpt(issue.title, 48),
-        issue.source,
-        issue.assignee,
-        reasonText(issue.waiting),
-        issue.waiting ? issue.next : '',
-      ]),
-    ).trim() || 'No issues.',
+  text: issueTable,
 };
+
+export type IssueLine = Pick<
+  Issue,
+  'id' | 'status' | 'title' | 'source' | 'assignee' | 'waiting' | 'next'
+>;
+
+/** All that the table needs. A long list keeps only this of each issue. */
+export function issueLine({
+  id,
+  status,
+  title,
+  source,
+  assignee,
+  waiting,
+  next,
+}: Issue): IssueLine {
+  return { id, status, title, source, assignee, waiting, next };
+}
+
+export function issueTable(issues: IssueLine[]): string {
+  const rows = issues.map((issue) => [
+    issue.id,
+    statusText(issue.status),
+    excerpt(issue.title, 48),
+    issue.source,
+    issue.assignee,
+    reasonText(issue.waiting),
+    issue.waiting ? issue.next : '',
+  ]);
+  return (
+    table(['Id', 'Status', 'Title', 'Source', 'Assignee', 'Waiting', 'Next'], rows).trim() ||
+    'No issues.'
+  );
+}
 
 function heading({ id, title }: Issue): string {
   return bold(`${id}  ${oneLine(title)}`);
