@@ -77,6 +77,13 @@ test('a busy workspace that has long been idle takes few reads', async () => {
   expect(store.reads).toBeLessThan(80);
 });
 
+test('where a timeline begins is read once, as soon as it has begun', async () => {
+  const { commits, store, timeline } = logOf([], 10);
+  expect(await timeline.first()).toBe(0);
+  commits.push({ position: 7, commit, bytes: new Uint8Array(1) });
+  expect([await timeline.first(), await timeline.first(), store.reads]).toEqual([7, 7, 2]);
+});
+
 test('a page ends before it outgrows a gRPC reply', async () => {
   const { timeline } = logOf([1, 2, 3, 4, 5], 100, new Uint8Array(1_500_000));
   expect(await walk(timeline, 'after', 100, 5)).toEqual([[1, 2], [3, 4], [5]]);

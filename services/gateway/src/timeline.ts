@@ -6,6 +6,8 @@ import { PAGE_BYTES, sizeOfPage } from '@cadre/read-model';
 
 /** Commits that can be read either way from a position. Both give them oldest first. */
 export interface Timeline {
+  /** The position of the first, or 0 while there is none. */
+  first(): Promise<number>;
   /** Some of the first after the position: at least one, if there is any. */
   after(position: number): Promise<StoredCommit[]>;
   /** The last `count` at or before the position, or as many as fill a page. */
@@ -19,12 +21,14 @@ export async function pageOf(
 ): Promise<Plain<ListEventsResponse>> {
   const size = sizeOfPage(pageSize);
   const end = from.case === 'before' ? Math.min(Number(from.value) - 1, now) : now;
-  const [[first], [last], found] = await Promise.all([
-    timeline.after(0),
-    timeline.upTo(now, 1),
+  const finding =
     from.case === 'after'
       ? timeline.after(Math.min(Number(from.value), now))
-      : timeline.upTo(end, size),
+      : timeline.upTo(end, size);
+  const [first, newest, found] = await Promise.all([
+    timeline.first(),
+    from.case === undefined ? finding : timeline.upTo(now, 1),
+    finding,
   ]);
   const page =
     from.case === 'after'
@@ -32,18 +36,22 @@ export async function pageOf(
       : fitting(found.toReversed()).reverse();
   return {
     entries: page.map(({ position, commit }) => ({ position: BigInt(position), commit })),
-    firstPosition: BigInt(first?.position ?? 0),
-    lastPosition: BigInt(last?.position ?? 0),
+    firstPosition: BigInt(first),
+    lastPosition: BigInt(newest.at(-1)?.position ?? 0),
   };
 }
 
 export function storyTimeline(story: readonly StoredCommit[]): Timeline {
   return {
+    first: () => Promise.resolve(story[0]?.position ?? 0),
     after: (start) => Promise.resolve(story.filter(({ position }) => position > start)),
     upTo: (end, count) =>
       Promise.resolve(story.filter(({ position }) => position <= end).slice(-count)),
   };
 }
+
+/** For each log, where each scope begins. That never changes, and finding it reads a whole batch. */
+const beginnings = new WeakMap<CommitStore, Map<string, number>>();
 
 export function logTimeline(store: CommitStore, scope: Scope): Timeline {
   /** Undefined where there are more than two reads give. */
@@ -55,6 +63,14 @@ export function logTimeline(store: CommitStore, scope: Scope): Timeline {
   }
 
   return {
+    async first() {
+      const known = beginnings.get(store) ?? new Map<string, number>();
+      const key = JSON.stringify(scope);
+      const position = known.get(key) || ((await store.read(scope, 0))[0]?.position ?? 0);
+      beginnings.set(store, known.set(key, position));
+      return position;
+    },
+
     after: (position) => store.read(scope, position),
 
     // The log is read only forwards, and others' commits may leave any gap. So the stretch looked

@@ -10,7 +10,7 @@ export const COMMANDS: Row[] = [
   command('--help'),
   command('issue list --newest-first --limit 100'),
   command('issue list --search i-77'),
-  { ...command('issue list'), name: 'cadre issue list, piped' },
+  { ...command('issue list'), name: 'cadre issue list, piped', rounds: 1 },
   command('issue show ID', 'landed'),
   command('issue wait ID', 'landed'),
   command('inbox'),

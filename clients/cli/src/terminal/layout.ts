@@ -17,8 +17,9 @@ export function lines(...parts: Part[]): string {
   return parts.filter(Boolean).join('\n');
 }
 
-export function paragraphs(...parts: Part[]): string {
-  return parts.filter(Boolean).join('\n\n');
+/** A list of any length goes in as one argument: spread out, a long one would overflow the stack. */
+export function paragraphs(...parts: (Part | Part[])[]): string {
+  return parts.flat().filter(Boolean).join('\n\n');
 }
 
 export function indent(text: string, margin = '  '): string {

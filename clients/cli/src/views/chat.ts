@@ -44,7 +44,7 @@ export const chatList: View<ChatSummary[]> = {
 export const chatView: View<Pick<GetChatResponse, 'messages' | 'archived'>> = {
   json: ({ messages, archived }) => ({ messages: messages.map(chatMessageJson), archived }),
   text: ({ messages, archived }) =>
-    paragraphs(...messages.map(chatMessageText), archived && dim('This chat is archived.')),
+    paragraphs(messages.map(chatMessageText), archived && dim('This chat is archived.')),
 };
 
 /** In JSON it is one list: the issues, then each mention as `{ mention }`. */
@@ -55,7 +55,7 @@ export const inboxView: View<Pick<GetInboxResponse, 'issues' | 'mentions'>> = {
   ],
   text: ({ issues, mentions }) =>
     paragraphs(
-      ...issues.map((issue) => issueBrief.text(issue)),
-      section('Mentions', paragraphs(...mentions.map(chatMessageText))),
+      issues.map((issue) => issueBrief.text(issue)),
+      section('Mentions', paragraphs(mentions.map(chatMessageText))),
     ) || 'Nothing waits for you.',
 };

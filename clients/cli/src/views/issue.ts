@@ -166,8 +166,12 @@ function commentText({ author, text, time }: Comment): string {
   return lines(words(who(author), timeText(time)), indent(text));
 }
 
+/** Made once, and only when needed: that takes longer than a thousand uses. */
+let timeFormat: Intl.DateTimeFormat | undefined;
+
 export function timeText(time: Timestamp | undefined): string {
+  if (!time) return '';
   // Swedish writes local time as 2031-04-09 14:05.
-  const format = { dateStyle: 'short', timeStyle: 'short' } as const;
-  return time ? dim(timestampDate(time).toLocaleString('sv', format)) : '';
+  timeFormat ??= new Intl.DateTimeFormat('sv', { dateStyle: 'short', timeStyle: 'short' });
+  return dim(timeFormat.format(timestampDate(time)));
 }

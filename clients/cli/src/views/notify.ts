@@ -16,7 +16,7 @@ export const failedDeliveriesView: View<FailedDelivery[]> = {
     deliveries.map((delivery) => messageJson(FailedDeliverySchema, delivery, ['issue'])),
   text: (deliveries) =>
     deliveries.length > 0
-      ? paragraphs(...deliveries.map(deliveryText), dim('Next: cadre notify retry --all'))
+      ? paragraphs(deliveries.map(deliveryText), dim('Next: cadre notify retry --all'))
       : 'No failed deliveries.',
 };
 

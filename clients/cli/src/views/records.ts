@@ -54,7 +54,7 @@ function sessionText({ member, run, briefs, waitingOn, errands, turns }: Session
 
 export const diaryView: View<ChatMessage[]> = {
   json: (entries) => entries.map(chatMessageJson),
-  text: (entries) => paragraphs(...entries.map(chatMessageText)) || 'No entries.',
+  text: (entries) => paragraphs(entries.map(chatMessageText)) || 'No entries.',
 };
 
 export const usageView: View<GetUsageResponse> = {

@@ -1,5 +1,6 @@
 import { create } from '@bufbuild/protobuf';
 import {
+  ChatMessageSchema,
   GetChatResponseSchema,
   IssueSchema,
   MessageKind,
@@ -15,6 +16,7 @@ import { LiveOutput } from '../follow/live-output.js';
 import { Terminal, type View } from '../terminal/terminal.js';
 import { chatView } from './chat.js';
 import { issueInFull, issueList } from './issue.js';
+import { diaryView } from './records.js';
 import { sourcesView } from './workspace.js';
 
 function printed(print: (terminal: Terminal) => void, json = false) {
@@ -50,6 +52,11 @@ test('a list is aligned, wide characters too, and says why each issue waits', ()
     'b22  done       Fix it  web',
     '',
   ]);
+});
+
+test('a diary of more entries than a call takes arguments is shown whole', () => {
+  const entries = Array(150_000).fill(create(ChatMessageSchema, { text: 'Done.' }));
+  expect(diaryView.text(entries).match(/Done/g)).toHaveLength(entries.length);
 });
 
 test('an issue opens with its status, why it waits and what moves it on', () => {
