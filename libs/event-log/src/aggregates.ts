@@ -15,7 +15,7 @@ const SNAPSHOT_EVERY = 200;
 
 /** Folds aggregates, and keeps them, so that loading costs no more as a history grows. */
 export class Aggregates {
-  private readonly cache = new LRUCache<string, Folded<Stamp>>({ max: 2_000 });
+  private readonly cache = new LRUCache<string, Folded<Stamp>>({ max: 500 });
   private readonly reads = new Rounds<Required<Scope>, StoredCommit | undefined>(([scope]) =>
     this.store.last(scope),
   );

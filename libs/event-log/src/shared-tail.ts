@@ -2,7 +2,7 @@ import type { Scope } from '@cadre/bus';
 import type { CommitStore, StoredCommit } from './commit-store.js';
 import { Rounds } from './rounds.js';
 
-const KEPT_BYTES = 256 * 1024;
+const KEPT_BYTES = 64 * 1024;
 
 /** Reads the end of the log once for all who follow it. Whoever is further back reads the store. */
 export class SharedTail implements Pick<CommitStore, 'read' | 'onAppend'> {

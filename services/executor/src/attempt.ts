@@ -35,6 +35,7 @@ export interface AttemptParts {
 type Ending = Performed<Execution>['ending'];
 
 const RELEVANT_FILES = 20;
+const NO_INPUT = z.object({});
 
 /** Finds out what an execution really did. The report is a claim; the diff and the check are the facts. */
 export class Attempt {
@@ -42,7 +43,7 @@ export class Attempt {
   readonly checkTool = tool(
     'run_check',
     'Runs the check that will judge your change, on your files as they are now.',
-    z.object({}),
+    NO_INPUT,
     () => this.checkAside(),
   );
   /** The Forge's last try is the change that is judged, so its check need not run twice. */

@@ -33,6 +33,13 @@ import type { RunSession } from '../runs/run-session.js';
 import type { CadreTool } from '../runtime-port.js';
 import { tool } from './tool.js';
 
+// A schema is slow to make, so every run shares these.
+const ISSUE_ID = z.string().describe("An issue's id");
+const LOOK = z.object({ issue: ISSUE_ID.optional() });
+const COMMENT = z.object({ text: z.string(), issue: ISSUE_ID });
+const COMMENT_ON_OWN = COMMENT.extend({ issue: ISSUE_ID.optional() });
+const ERRAND = plannedIssue.omit({ key: true, for: true, blocked_by: true });
+
 /** The tools that read and write the board as the run's member, within the run's workspace. */
 @Injectable()
 export class BoardTools {
@@ -45,18 +52,17 @@ export class BoardTools {
   reading(session: RunSession, own?: Issue): CadreTool[] {
     const { workspace, run } = session;
     let comments = 0;
-    const id = z.string().describe("An issue's id");
     return [
       tool(
         'board',
         'Lists the open issues, or shows one issue with its comments.',
-        z.object({ issue: id.optional() }),
+        LOOK,
         ({ issue }) => (issue ? this.show(session, issue) : this.list(session)),
       ),
       tool(
         'comment',
         'Comments on an issue. An @member in it makes that member the next to act.',
-        z.object({ text: z.string(), issue: own ? id.optional() : id }),
+        own ? COMMENT_ON_OWN : COMMENT,
         async ({ text, issue }) => {
           enforceLimit('comments in a run', ++comments);
           const target = await this.load(session, issue ?? own?.id ?? '');
@@ -75,11 +81,10 @@ export class BoardTools {
   filing(session: RunSession, anchor: Plain<Anchor>, inHand?: Issue): CadreTool {
     const { workspace, run } = session;
     let filed = 0;
-    const input = plannedIssue.omit({ key: true, for: true, blocked_by: true });
     return tool(
       'file_issue',
       'Files an issue under the work in hand. One for yourself, while you execute, records a part of what you are doing and starts no second run.',
-      input,
+      ERRAND,
       async (asked) => {
         enforceLimit('issues filed in a run', ++filed);
         const tooDeep = tooDeepToFile(anchor, workspace);

@@ -4,6 +4,11 @@ import { plannedIssue, reportSchema, type PlannedIssue, type Report } from '../r
 import type { CadreTool, Task } from '../runtime-port.js';
 import { tool } from './tool.js';
 
+const BRIEF = z.object({
+  to: z.string().describe("A member's id"),
+  brief: z.string().describe('All that the member needs to know'),
+});
+
 /** The tools whose effect is part of a run's report, and so is recorded whole when the run ends, or not at all. */
 export class ReportDesk {
   readonly tools: CadreTool[];
@@ -21,14 +26,10 @@ export class ReportDesk {
         return 'Your report is noted. End your turn now.';
       },
     );
-    const brief = z.object({
-      to: z.string().describe("A member's id"),
-      brief: z.string().describe('All that the member needs to know'),
-    });
     const delegate = tool(
       'delegate',
       'Hands a brief to another member. It is sent when your turn ends, and you are woken with the report.',
-      brief,
+      BRIEF,
       (asked) => {
         this.briefs.push(asked);
         return 'It is sent when your turn ends. Delegate more if you must, then end your turn.';

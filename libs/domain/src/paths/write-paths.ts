@@ -1,7 +1,7 @@
 import { Refusal } from '../refusal.js';
 import { listOf } from '../words.js';
 import { expandBraces } from './braces.js';
-import { patternsMeet, patternsOf } from './glob.js';
+import { patternsMeet, patternsOf, type Pattern } from './glob.js';
 
 const MAX_LENGTH = 1024;
 const MAX_COMPARISONS = 1_000_000;
@@ -46,8 +46,8 @@ function problemOf(glob: string): string | undefined {
 /** Whether a file could lie in both lists. An empty list is the whole repository. */
 export function mayOverlap(a: readonly string[], b: readonly string[]): boolean {
   if (a.length === 0 || b.length === 0) return true;
-  const ours = a.flatMap(patternsOf);
-  const others = b.flatMap(patternsOf);
+  const ours = patternsIn(a);
+  const others = patternsIn(b);
   // Waiting is always safe, so lists too large to compare are taken to overlap.
   if (ours.length * others.length > MAX_COMPARISONS) return true;
   return ours.some((one) => others.some((other) => patternsMeet(one, other)));
@@ -55,9 +55,18 @@ export function mayOverlap(a: readonly string[], b: readonly string[]): boolean 
 
 /** A test for whether any of the globs covers a path. With no globs, none does. */
 export function pathMatcher(globs: readonly string[]): (path: string) => boolean {
-  const patterns = globs.flatMap(patternsOf);
+  const patterns = patternsIn(globs);
   return (path) => {
     const names = path.split('/');
     return patterns.some((pattern) => patternsMeet(pattern, names));
   };
+}
+
+/** Every request for a lease is compared with every list that is held, so each is read once. */
+const PATTERNS = new WeakMap<readonly string[], Pattern[]>();
+
+function patternsIn(globs: readonly string[]): Pattern[] {
+  const patterns = PATTERNS.get(globs) ?? globs.flatMap(patternsOf);
+  PATTERNS.set(globs, patterns);
+  return patterns;
 }

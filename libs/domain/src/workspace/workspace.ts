@@ -119,22 +119,26 @@ export type ConnectedSource = Plain<Source> & {
   readonly host?: Plain<GitHost> | undefined;
 };
 
-export function sourcesOf({ config, findings }: Workspace): ConnectedSource[] {
-  return config.sources.map((source) => {
-    const found = findings.find(({ name }) => name === source.name);
-    return {
-      ...source,
-      branch: found?.branch ?? source.branch,
-      role: found?.role ?? SourceRole.OTHER,
-      identity: found?.identity ?? source.repo,
-      evidence: found?.evidence ?? [],
-      host: hostOf(source, config.hosts),
-    };
-  });
+export function sourcesOf(workspace: Workspace): ConnectedSource[] {
+  return workspace.config.sources.map((source) => connected(source, workspace));
 }
 
 export function sourceNamed(workspace: Workspace, name: string): ConnectedSource | undefined {
-  return sourcesOf(workspace).find((source) => source.name === name);
+  const source = workspace.config.sources.find((each) => each.name === name);
+  return source && connected(source, workspace);
+}
+
+function connected(source: Plain<Source>, { config, findings }: Workspace): ConnectedSource {
+  const found = findings.find(({ name }) => name === source.name);
+  return {
+    // New keys go first: after a spread, each would cost V8 a new hidden class.
+    identity: found?.identity ?? source.repo,
+    evidence: found?.evidence ?? [],
+    host: hostOf(source, config.hosts),
+    ...source,
+    branch: found?.branch ?? source.branch,
+    role: found?.role ?? SourceRole.OTHER,
+  };
 }
 
 export function requireSource(workspace: Workspace, name: string): ConnectedSource {
