@@ -7,4 +7,3 @@ export * from './light-view.js';
 export { enforcePageToken, LARGEST_PAGE, PAGE_BYTES, sizeOfPage } from './pages.js';
 export * from './queries.js';
 export * from './rebuild.js';
-export * from './views.js';

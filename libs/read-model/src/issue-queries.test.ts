@@ -1,10 +1,10 @@
 import { Reason, Status } from '@cadre/contracts';
 import { issueAggregate, planAggregate } from '@cadre/domain';
 import { recordFacts, recordIssue } from '@cadre/testing';
+import { issueView } from '@cadre/views';
 import { describe, expect, test, vi } from 'vitest';
 import type { IssueFilter } from './issue-filter.js';
 import { lightView } from './light-view.js';
-import { issueView } from './views.js';
 import { ANY, DATABASES, scene, fill } from './scene.test-support.js';
 
 describe.each(DATABASES)('on %s', (kind) => {

@@ -14,6 +14,7 @@ import {
   type Stamp,
 } from '@cadre/domain';
 import { fold, replayTo, type CommitStore, type Folded, type StoredCommit } from '@cadre/event-log';
+import { epicView, isOnBoard, issueView } from '@cadre/views';
 import { LRUCache } from 'lru-cache';
 import type { ChatRow, DutyRow, IssueRow, MessageRow, MoveRow, RunRow } from './entities.js';
 import { concernsSinks, failedDeliveryRows, type FailedDeliveryRow } from './failed-deliveries.js';
@@ -29,7 +30,6 @@ import {
   moveRow,
   runRows,
 } from './rows.js';
-import { epicView, isOnBoard, issueView } from './views.js';
 
 /** What a batch of commits does to the rows. */
 export interface RowChanges {

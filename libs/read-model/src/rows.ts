@@ -22,9 +22,9 @@ import {
   type Stamp,
 } from '@cadre/domain';
 import { factsOf, timeOf, type StoredCommit } from '@cadre/event-log';
+import { belongsInInbox } from '@cadre/views';
 import type { ChatRow, DutyRow, IssueRow, MessageRow, MoveRow, RunRow } from './entities.js';
 import { awaitsRun, detailsOf, lightView } from './light-view.js';
-import { belongsInInbox } from './views.js';
 
 export function aggregateKey(kind: string, { workspace, id }: Ref): string {
   return `${workspace}.${kind}.${id}`;

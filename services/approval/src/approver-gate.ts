@@ -9,7 +9,7 @@ import {
 import { decide, issueAggregate, operateGate, remindApprovers } from '@cadre/domain';
 import { EventLog } from '@cadre/event-log';
 import { callOf } from '@cadre/platform';
-import { issueView } from '@cadre/read-model';
+import { issueView } from '@cadre/views';
 import { Controller } from '@nestjs/common';
 
 @Controller()

@@ -30,7 +30,8 @@ import {
   type Ref,
 } from '@cadre/domain';
 import { EventLog, repositoryRef } from '@cadre/event-log';
-import { awaitsRun, epicView, issueView, planView } from '@cadre/read-model';
+import { awaitsRun } from '@cadre/read-model';
+import { epicView, issueView, planView } from '@cadre/views';
 import { Injectable } from '@nestjs/common';
 import type { Admitted, Answering } from './api/api.js';
 

@@ -10,7 +10,7 @@ import {
   type Stamp,
 } from '@cadre/domain';
 import { fold, type CommitStore, type Folded } from '@cadre/event-log';
-import { epicView, issueView } from '@cadre/read-model';
+import { epicView, issueView } from '@cadre/views';
 
 /** An issue or epic as the read model had it at a position, from its own commits alone. */
 export async function issueAt(store: CommitStore, ref: Ref, position: number): Promise<IssueView> {

@@ -10,7 +10,8 @@ import {
 import { isInInboxOf, pauseOf } from '@cadre/domain';
 import { EventLog } from '@cadre/event-log';
 import { upToNow } from '@cadre/platform';
-import { belongsInInbox, LARGEST_PAGE } from '@cadre/read-model';
+import { LARGEST_PAGE } from '@cadre/read-model';
+import { belongsInInbox } from '@cadre/views';
 import { Injectable } from '@nestjs/common';
 import type { Answering, Reply } from './api/api.js';
 import { Board } from './board.js';

@@ -21,7 +21,7 @@ import {
 import { EventLog, factsOf } from '@cadre/event-log';
 import { Mirrors } from '@cadre/git';
 import { callOf } from '@cadre/platform';
-import { issueView } from '@cadre/read-model';
+import { issueView } from '@cadre/views';
 import { Controller } from '@nestjs/common';
 import PQueue from 'p-queue';
 import { Filing } from './filing.js';

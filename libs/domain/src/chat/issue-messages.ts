@@ -83,13 +83,13 @@ function kindOf({ status, waiting }: Plain<IssueMoved>): NoticeKind {
 }
 
 function newsOf(
-  { id, parent, generation, action, reverts }: Issue,
+  { id, generation, action, reverts }: Issue,
   { status, waiting, note }: Plain<IssueMoved>,
 ): string | undefined {
   if (status === Status.DONE) return `is done. ${note}`.trim();
   if (status === Status.CANCELLED) return `is cancelled. ${note}`;
-  // An epic lists its backlog in its own notice, once nothing else moves.
-  if (!waiting?.needsPerson || (waiting.reason === Reason.BACKLOG && parent && generation === 0))
+  // Of the backlog, only what a member puts there is news: an epic lists its own once nothing else moves.
+  if (!waiting?.needsPerson || (waiting.reason === Reason.BACKLOG && generation === 0))
     return undefined;
   const what = status === Status.BLOCKED ? 'is blocked' : 'needs a person';
   const whom = waiting.reason === Reason.APPROVAL ? `It waits for ${listed(waiting.on)}. ` : '';

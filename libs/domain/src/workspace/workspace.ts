@@ -119,25 +119,29 @@ export type ConnectedSource = Plain<Source> & {
   readonly host?: Plain<GitHost> | undefined;
 };
 
-export function sourcesOf(workspace: Workspace): ConnectedSource[] {
-  return workspace.config.sources.map((source) => connected(source, workspace));
+/** Nearly every decision asks for a source, and a state never changes. */
+const CONNECTED = new WeakMap<Workspace, readonly ConnectedSource[]>();
+
+export function sourcesOf(workspace: Workspace): readonly ConnectedSource[] {
+  const sources =
+    CONNECTED.get(workspace) ?? workspace.config.sources.map((each) => connected(each, workspace));
+  CONNECTED.set(workspace, sources);
+  return sources;
 }
 
 export function sourceNamed(workspace: Workspace, name: string): ConnectedSource | undefined {
-  const source = workspace.config.sources.find((each) => each.name === name);
-  return source && connected(source, workspace);
+  return sourcesOf(workspace).find((source) => source.name === name);
 }
 
 function connected(source: Plain<Source>, { config, findings }: Workspace): ConnectedSource {
   const found = findings.find(({ name }) => name === source.name);
   return {
-    // New keys go first: after a spread, each would cost V8 a new hidden class.
-    identity: found?.identity ?? source.repo,
-    evidence: found?.evidence ?? [],
-    host: hostOf(source, config.hosts),
     ...source,
     branch: found?.branch ?? source.branch,
     role: found?.role ?? SourceRole.OTHER,
+    identity: found?.identity ?? source.repo,
+    evidence: found?.evidence ?? [],
+    host: hostOf(source, config.hosts),
   };
 }
 

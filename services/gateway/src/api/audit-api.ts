@@ -27,7 +27,8 @@ import {
 } from '@cadre/domain';
 import { EventLog, SHARED } from '@cadre/event-log';
 import { upToNow } from '@cadre/platform';
-import { epicView, isOnBoard, issueView, lightView } from '@cadre/read-model';
+import { lightView } from '@cadre/read-model';
+import { epicView, isOnBoard, issueView } from '@cadre/views';
 import { Injectable } from '@nestjs/common';
 import { Board } from '../board.js';
 import { issueAt } from '../issue-at.js';

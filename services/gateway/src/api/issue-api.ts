@@ -44,7 +44,7 @@ import {
   type Ref,
 } from '@cadre/domain';
 import { EventLog } from '@cadre/event-log';
-import { issueView } from '@cadre/read-model';
+import { issueView } from '@cadre/views';
 import { Injectable } from '@nestjs/common';
 import { Board } from '../board.js';
 import { IssueLists } from '../issue-lists.js';

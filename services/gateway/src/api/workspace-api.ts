@@ -35,7 +35,7 @@ import {
 } from '@cadre/domain';
 import { EventLog, sessionRef } from '@cadre/event-log';
 import { upToNow } from '@cadre/platform';
-import { sessionView } from '@cadre/read-model';
+import { sessionView } from '@cadre/views';
 import { Injectable } from '@nestjs/common';
 import { Tokens } from '../tokens.js';
 import type { Admitted, Api, Reply } from './api.js';
