@@ -46,7 +46,14 @@ export class Deliveries {
 
     const handle = async (replica: Replica) => {
       try {
-        await replica.prompt(kind, { workspace, id, cause: commit.id, delivered });
+        // Other replicas got the rest.
+        const earlier = world.log
+          .stream({ workspace, kind, id })
+          .filter(({ position }) => position < delivered.position)
+          .slice(-8)
+          .filter(() => world.dice.chance(0.9));
+        const prompt = { workspace, id, cause: commit.id, delivered: { ...delivered, earlier } };
+        await replica.prompt(kind, prompt);
         if (!acknowledged) this.unacknowledged--;
         acknowledged = true;
       } catch (error) {

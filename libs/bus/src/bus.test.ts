@@ -1,8 +1,6 @@
-import { randomBytes } from 'node:crypto';
 import { Refusal } from '@cadre/domain';
 import { NatsCluster } from '@cadre/testing';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { BlobStore } from './blob-store.js';
 import { Bus } from './bus.js';
 import { publishOutput, watchOutput } from './live-output.js';
 import { enforceFsync, ensureLogStream, LOG_STREAM } from './log-stream.js';
@@ -57,23 +55,23 @@ describe('fsync', () => {
   });
 });
 
-describe('blobs', () => {
-  test('come back whole, by hash, in their own workspace only', async () => {
-    const blobs = await BlobStore.open(bus);
-    const data = randomBytes(3_000_000);
-    const hash = await blobs.put('one', data);
+describe('a request', () => {
+  const ask = (link: Bus, subject: string, signal?: AbortSignal) =>
+    link.inbox.ask(subject, '', { timeoutMs: 600_000, signal }, (reply) => reply.string());
 
-    expect(data.equals(await blobs.get('one', hash))).toBe(true);
-    await expect(blobs.get('two', hash)).rejects.toMatchObject({ code: 'not_found' });
-    await expect(blobs.get('two', `../one/${hash}`)).rejects.toMatchObject({ code: 'not_found' });
-    expect(await blobs.text('one', await blobs.put('one', ''))).toBe('');
+  test('that nobody hears fails at once, as an outage', async () => {
+    await expect(ask(bus, 'nobody')).rejects.toSatisfy(isOutage);
   });
 
-  test('the same content can be stored and read by many at once', async () => {
-    const blobs = await BlobStore.open(bus);
-    const text = 'é'.repeat(100_000);
-    const roundTrip = async () => (await blobs.text('one', await blobs.put('one', text))) === text;
-    expect(await Promise.all(Array.from({ length: 10 }, roundTrip))).not.toContain(false);
+  test('that gets no answer ends with its signal, or with its connection', async () => {
+    const link = await connect();
+    link.connection.subscribe('silent');
+    const leaving = new AbortController();
+    const [aborted, cut] = [ask(link, 'silent', leaving.signal), ask(link, 'silent')];
+    leaving.abort(new Error('the caller left'));
+    await expect(aborted).rejects.toThrow('the caller left');
+    await Promise.all([expect(cut).rejects.toSatisfy(isOutage), link.close()]);
+    await expect(ask(link, 'silent')).rejects.toSatisfy(isOutage);
   });
 });
 

@@ -39,13 +39,13 @@ async function jetStream(replicas: number): Promise<Fixture> {
   const connect = () => Bus.connect({ url: servers.url, name: 'test', replicas });
   const [bus, other] = [await connect(), await connect()];
   await pRetry(() => ensureLogStream(bus), { minTimeout: 200 });
-  const publish = bus.jetStream.publish.bind(bus.jetStream);
+  const ask = bus.inbox.ask.bind(bus.inbox);
   return {
     store: new JetStreamStore(bus),
     rival: new JetStreamStore(other),
     timeOutOnce(stored, meanwhile) {
-      vi.spyOn(bus.jetStream, 'publish').mockImplementationOnce(async (...message) => {
-        if (stored) await publish(...message);
+      vi.spyOn(bus.inbox, 'ask').mockImplementationOnce(async (...message) => {
+        if (stored) await ask(...message);
         await meanwhile?.();
         throw NatsError.errorForCode(ErrorCode.Timeout);
       });

@@ -21,3 +21,6 @@ export interface CommitStore {
   /** Calls back after appends, as a hint that can be missed. Returns the way to stop. */
   onAppend(scope: Scope, callback: () => void): () => void;
 }
+
+/** What it takes to follow the log. */
+export type LogReader = Pick<CommitStore, 'read' | 'onAppend'>;

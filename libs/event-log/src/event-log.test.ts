@@ -125,6 +125,22 @@ describe('loading', () => {
     expect((await reader.load(notes, first!)).lines).toEqual(['0', '1', '2']);
   });
 
+  test.each([
+    { earlier: [1, 2, 3], reads: 0 },
+    { earlier: [1, 3], reads: 1 },
+    { earlier: [2, 1, 2, 3], reads: 1 },
+    { earlier: [1, 2, 3, 5], reads: 0 },
+  ])('a prompt that brings the commits $earlier costs $reads reads', async ({ earlier, reads }) => {
+    const [writer, reader, ref] = [newLog(), newLog(), newRef()];
+    for (let n = 0; n < 5; n++) await writer.ensure(notes, ref, CAUSE, count);
+    const all = await writer.store.read({ ...ref, kind: 'issue' }, 0);
+    const read = vi.spyOn(reader.store, 'read');
+
+    const delivered = Object.assign(all[3]!, { earlier: earlier.map((n) => all[n - 1]!) });
+    expect((await reader.asOf(notes, { ...ref, delivered })).lines).toEqual(['0', '1', '2', '3']);
+    expect(read).toHaveBeenCalledTimes(reads);
+  });
+
   test('a load never shares a read that began before it', async () => {
     const [writer, reader, ref] = [newLog(), newLog(), newRef()];
     await writer.ensure(notes, ref, CAUSE, count);
@@ -134,6 +150,7 @@ describe('loading', () => {
     const last = vi.spyOn(reader.store, 'last').mockReturnValueOnce(slow);
 
     const early = reader.load(notes, ref);
+    await expect.poll(() => last).toHaveBeenCalled();
     await writer.change(notes, ref, CAUSE, count);
     const late = [reader.load(notes, ref), reader.load(notes, ref)];
     answer();

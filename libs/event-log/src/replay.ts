@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Scope } from '@cadre/bus';
 import { Refusal, type Aggregate, type Stamp } from '@cadre/domain';
-import type { CommitStore, StoredCommit } from './commit-store.js';
+import type { CommitStore, LogReader, StoredCommit } from './commit-store.js';
 import { fold, type Folded } from './folded.js';
 
 const STALE_READS = 50;
@@ -38,7 +38,7 @@ export async function replayTo<State extends Stamp>(
 
 /** Every commit after a position, in batches and in order, waiting for more until aborted. */
 export async function* follow(
-  store: Pick<CommitStore, 'read' | 'onAppend'>,
+  store: LogReader,
   scope: Scope,
   after: number,
   signal: AbortSignal,

@@ -1,18 +1,18 @@
 import type { Scope } from '@cadre/bus';
-import type { CommitStore, StoredCommit } from './commit-store.js';
+import type { LogReader, StoredCommit } from './commit-store.js';
 import { Rounds } from './rounds.js';
 
 const KEPT_BYTES = 64 * 1024;
 
 /** Reads the end of the log once for all who follow it. Whoever is further back reads the store. */
-export class SharedTail implements Pick<CommitStore, 'read' | 'onAppend'> {
+export class SharedTail implements LogReader {
   /** Every commit after `start`, up to `end`. */
   private commits: StoredCommit[] = [];
   private start = 0;
   private end = 0;
   private readonly extending = new Rounds<undefined, boolean>(() => this.extend());
 
-  constructor(private readonly store: CommitStore) {}
+  constructor(private readonly store: LogReader) {}
 
   async read(scope: Scope, after: number): Promise<StoredCommit[]> {
     if (after > this.end) [this.commits, this.start, this.end] = [[], after, after];

@@ -9,7 +9,7 @@ import { NestFactory } from '@nestjs/core';
 import { headers } from 'nats';
 import { pino } from 'pino';
 import { Registry } from 'prom-client';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Bus } from '../bus.js';
 import { ensureLogStream, LOG_STREAM, logSubject, WAKES_HEADER } from '../log-stream.js';
 import { JetStreamTransport, PassErrorsOn } from './jetstream-transport.js';
@@ -129,6 +129,31 @@ describe('commits', () => {
     await (await react('parking', ({ id }) => handled.push(id))).stop();
     await (await react('parking', ({ id }) => handled.push(id))).stop();
     expect(handled).toEqual(['poison']);
+  });
+
+  test('a parked one is tried again every minute', async () => {
+    const intervals = vi.spyOn(globalThis, 'setInterval');
+    onTestFinished(() => intervals.mockRestore());
+    const handle = vi.fn().mockRejectedValue(new Error('the disk is full'));
+    const { registry } = await react('mending', handle);
+    await commit('delayed', 'mending');
+    await expect.poll(() => registry.metrics(), PATIENTLY).toContain('parked_total 1');
+
+    handle.mockReset();
+    const [aMinutePasses] = intervals.mock.calls.find(([, ms]) => ms === 60_000)!;
+    aMinutePasses();
+    await expect.poll(() => handle.mock.calls, PATIENTLY).toMatchObject([[{ id: 'delayed' }]]);
+  });
+
+  test('one that wakes a service brings those of its aggregate that did not', async () => {
+    const prompts: Prompt[] = [];
+    await react('informed', (prompt) => prompts.push(prompt));
+    for (const id of ['story', 'other-story', 'story']) await commit(id, 'another');
+    await commit('story', 'informed');
+
+    await expect.poll(() => prompts, PATIENTLY).toHaveLength(1);
+    const { position, earlier = [] } = prompts[0]!.delivered!;
+    expect(earlier.map((each) => position - each.position)).toEqual([3, 1]);
   });
 
   test('two replicas share them, each going to one', async () => {

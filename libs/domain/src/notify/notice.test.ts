@@ -36,6 +36,12 @@ describe('what sinks are told', () => {
     expect(newsOf(messagesOf(story()))).toEqual([news]);
   });
 
+  test('of the backlog: what a member files there, but not what a person does', () => {
+    const { state, last } = anIssue({}, { backlog: true });
+    expect(issueMessages(state, last)).toEqual([]);
+    expect(newsOf(issueMessages({ ...state, generation: 1 }, last))).toEqual(['needs_person']);
+  });
+
   test('of a plan: that it waits for approval or has failed, but no reply', () => {
     const proposed = aRequest({ planApproval: true }).orchestrated(
       replies('Two parts.', { source: 'api' }, { source: 'web', labels: ['ui'] }),

@@ -5,13 +5,18 @@ import type { Issue } from '../issue/issue.js';
 import { aSource, aWorkspace, Story } from '../scenario.test-support.js';
 import { giveBackTurn, takeTurn } from './landing-turn.js';
 import { leaseObstacles, syncLeases } from './leases.js';
-import { repositoryAggregate, type Repository } from './repository.js';
+import { grantedAfterWaiting, repositoryAggregate, type Repository } from './repository.js';
 
 class Leases extends Story<Repository> {
   sees(...issues: Issue[]) {
     for (const issue of issues)
       this.when((state) => syncLeases(state, [{ issue, workspace: this.workspace }]));
     return this;
+  }
+
+  seesAtOnce(...issues: Issue[]) {
+    const holders = issues.map((issue) => ({ issue, workspace: this.workspace }));
+    return this.when((state) => syncLeases(state, holders));
   }
 
   get holders() {
@@ -40,6 +45,27 @@ test.each([
   [['src/**'], ['docs/**'], ['a', 'b']],
 ])('%j and then %j: %j hold a lease', (a, b, holders) => {
   expect(leases().sees(wanting('a', a), wanting('b', b)).holders).toEqual(holders);
+});
+
+describe('several issues in one decision', () => {
+  const [a, b, c] = [wanting('a', ['src/**']), wanting('b', ['src/b.ts']), wanting('c', ['docs/'])];
+
+  test('get leases that do not overlap, once each', () => {
+    const story = leases().seesAtOnce(a, b, c, a);
+    expect([story.holders, story.state.waiting.length]).toEqual([['a', 'c'], 1]);
+  });
+
+  test('only one that had to wait is told of its grant', () => {
+    const story = leases().seesAtOnce(a, b);
+    expect(grantedAfterWaiting(story.last)).toEqual([]);
+    story.seesAtOnce(c, over(a));
+    expect(story.holders).toEqual(['b', 'c']);
+    expect(grantedAfterWaiting(story.last).map(({ id }) => id)).toEqual(['b']);
+  });
+
+  test('one that asks and is over by the end holds nothing', () => {
+    expect(leases().seesAtOnce(a, b, over(a)).holders).toEqual(['b']);
+  });
 });
 
 test('an exclusive source has one lease at a time', () => {

@@ -86,24 +86,26 @@ test('relays that race, fail and lose replies on a cluster copy each commit once
   const expected = await storeOnly(200);
   const cluster = await NatsCluster.start({ size: 3 });
   onTestFinished(() => cluster.stop());
+  const crash = vi.fn((when: string) => new Error(`crashed ${when}`));
   const stores = await Promise.all(
     [1, 2, 3].map(async (replica) => {
       const own = await Bus.connect({ url: cluster.url, name: 'test', replicas: 3 });
       onTestFinished(() => own.close());
       await vi.waitFor(() => ensureLogStream(own), { timeout: 60_000, interval: 200 });
-      const publish = own.jetStream.publish.bind(own.jetStream);
+      const ask = own.inbox.ask.bind(own.inbox);
       let calls = 0;
-      vi.spyOn(own.jetStream, 'publish').mockImplementation(async (...message) => {
-        const call = ++calls;
-        if (call === 7 * replica) throw new Error('crashed before');
-        const stored = await publish(...message);
-        if (call === 20 * replica) throw new Error('crashed after');
+      vi.spyOn(own.inbox, 'ask').mockImplementation(async (...message) => {
+        const call = message[0].startsWith('cadre.log.') ? ++calls : 0;
+        if (call === 7 * replica) throw crash('before');
+        const stored = await ask(...message);
+        if (call === 20 * replica) throw crash('after');
         return stored;
       });
       return vi.waitFor(() => RelayedStore.open(own, server.url), { timeout: 60_000 });
     }),
   );
   for (const store of stores) expect(placesOf(await everything(store))).toEqual(expected);
+  expect(crash).toHaveBeenCalledWith('after');
 });
 
 test("a dead writer's commit is never missed by a read of its aggregate or of the head", async () => {

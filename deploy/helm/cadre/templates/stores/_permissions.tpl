@@ -38,12 +38,11 @@ publish:
   {{- end }}
 
   {{- if $service.blobs }}
-  {{- include "cadre.readerSubjects" (list "OBJ_cadre-blobs" "$O.cadre-blobs.C.*") | nindent 2 }}
   - $JS.API.STREAM.MSG.GET.OBJ_cadre-blobs
   {{- end }}
   {{- if eq (toString $service.blobs) "write" }}
   - $O.cadre-blobs.>
-  # The client purges the chunks of a blob that it erases or replaces.
+  # For the chunks of a blob that is erased, or that another writer stored first.
   - $JS.API.STREAM.PURGE.OBJ_cadre-blobs
   {{- end }}
 
