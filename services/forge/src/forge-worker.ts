@@ -83,7 +83,10 @@ export class ForgeWorker implements OnModuleInit, OnModuleDestroy {
     const reply = await model.generate(request, (value) => send({ case: 'text', value }), signal);
     const seconds = (performance.now() - since) / 1000;
     this.metrics.finished(reply, seconds);
-    this.logger.info({ ...reply, text: undefined, model: name, seconds }, 'job finished');
+    this.logger.info(
+      { ...reply, ...model.placement, text: undefined, model: name, seconds },
+      'job finished',
+    );
     send({ case: 'finished', value: reply });
   }
 

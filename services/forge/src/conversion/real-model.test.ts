@@ -168,6 +168,10 @@ describe('in the engine', () => {
     expect(other.text).not.toBe(first.text);
   });
 
+  test('it says where the model lies', () => {
+    expect(model.placement).toEqual({ layers: 31, gpuLayers: 0, contextTokens: 512 });
+  });
+
   test('it keeps to a grammar', async () => {
     const reply = await ask('What is the capital of France?', {
       grammar: 'root ::= "Lyon" | "Nice"',

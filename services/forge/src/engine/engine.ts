@@ -1,6 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { messageOf, Refusal } from '@cadre/domain';
 import type { Llama } from 'node-llama-cpp';
+import { chooseBackend } from './backend-choice.js';
+import { type Backend, type Gpu, probeBackend } from './backend-probe.js';
 import type { EngineSettings } from './engine-settings.js';
 import { LoadedModel, type Resources } from './loaded-model.js';
 import { ThreadShare } from './thread-share.js';
@@ -9,7 +11,9 @@ import { ThreadShare } from './thread-share.js';
 const CONTEXT_TOKENS = { cpu: 4096, gpu: 16_384 };
 
 export interface Hardware {
-  readonly backend: 'cpu' | 'cuda' | 'metal' | 'vulkan';
+  readonly backend: Backend;
+  /** The names of the GPUs in use. */
+  readonly devices: string[];
   readonly threads: number;
   /** The processor features that the loaded build of llama.cpp uses. */
   readonly instructions: string[];
@@ -21,34 +25,27 @@ export class Engine implements AsyncDisposable {
 
   private constructor(
     private readonly llama: Llama,
+    private readonly devices: string[],
     private readonly resources: Resources,
   ) {}
 
   static async start(settings: EngineSettings, warn: (message: string) => void): Promise<Engine> {
-    const { getLlama, LlamaLogLevel } = await import('node-llama-cpp');
-    const { gpu } = settings;
-    const required = gpu !== 'auto' && gpu !== 'off';
-    const noGpu = new Refusal(
-      'invalid',
-      `CADRE_FORGE_GPU asks for ${gpu}, and no such GPU is usable here: install its driver, or unset the variable`,
-    );
+    const { getLlama, getLlamaGpuTypes, LlamaLogLevel } = await import('node-llama-cpp');
+    const installed = async (): Promise<Gpu[]> =>
+      (await getLlamaGpuTypes('supported')).filter((gpu) => gpu !== false);
+    const backend = await chooseBackend(settings.gpu, { installed, probe: probeBackend }, warn);
     const llama = await getLlama({
-      gpu: gpu === 'off' ? false : gpu,
+      gpu: backend !== 'cpu' && backend,
       build: 'never',
       progressLogs: false,
       logLevel: LlamaLogLevel.error,
       logger: (_, message) => warn(message.trim()),
     }).catch((error: unknown) => {
-      if (required) throw noGpu;
       throw new Refusal('invalid', `llama.cpp does not run on this machine: ${messageOf(error)}`);
     });
-    if (required && (await llama.getGpuDeviceNames()).length === 0) {
-      await llama.dispose();
-      throw noGpu;
-    }
     // The library's default is at least four threads, and threads that share a core spin on each other.
     const threads = settings.threads ?? Math.min(llama.cpuMathCores, availableParallelism());
-    return new Engine(llama, {
+    return new Engine(llama, await llama.getGpuDeviceNames(), {
       contextTokens: settings.contextTokens ?? CONTEXT_TOKENS[llama.gpu ? 'gpu' : 'cpu'],
       threads,
       share: settings.threads === undefined ? new ThreadShare(threads) : undefined,
@@ -58,7 +55,12 @@ export class Engine implements AsyncDisposable {
   get hardware(): Hardware {
     const { gpu, systemInfo } = this.llama;
     const instructions = systemInfo.match(/\w+(?= = 1\b)/g) ?? [];
-    return { backend: gpu || 'cpu', threads: this.resources.threads, instructions };
+    return {
+      backend: gpu || 'cpu',
+      devices: this.devices,
+      threads: this.resources.threads,
+      instructions,
+    };
   }
 
   /** One model is in memory at a time. */

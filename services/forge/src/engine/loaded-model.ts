@@ -21,6 +21,12 @@ export interface Resources {
   readonly share: ThreadShare | undefined;
 }
 
+export interface Placement {
+  readonly layers: number;
+  readonly gpuLayers: number;
+  readonly contextTokens: number;
+}
+
 /** A cancel or a busy core is noticed between batches. A processor gains nothing from larger ones. */
 const READING_BATCH = { cpu: 64, gpu: 512 };
 
@@ -53,6 +59,16 @@ export class LoadedModel implements AsyncDisposable {
       await model.dispose();
       throw error;
     }
+  }
+
+  /** The library puts on the GPU what its free memory holds, and shortens the context to fit. */
+  get placement(): Placement {
+    const { gpuLayers, fileInsights } = this.model;
+    return {
+      layers: fileInsights.totalLayers,
+      gpuLayers,
+      contextTokens: this.sequence.contextSize,
+    };
   }
 
   async generate(
