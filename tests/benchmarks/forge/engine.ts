@@ -3,6 +3,24 @@ import { DRAFTING, Peer, type PeerSetting } from './peer.js';
 import { askPlainly } from './plain-prompt.js';
 import type { EditTask } from './tasks.js';
 
+/** Rewrites each file of under 100 lines with drafts and without, in turn, three times over. */
+export async function compareDrafting(forge: LocalModel, plain: LocalModel, all: EditTask[]) {
+  const tasks = all.filter(({ lines }) => lines < 100);
+  for (const round of [1, 2, 3]) {
+    const sum = { drafted: 0, plain: 0, same: 0 };
+    for (const task of tasks) {
+      const [ours, theirs] = [await askPlainly(forge, task), await askPlainly(plain, task)];
+      sum.drafted += ours.seconds;
+      sum.plain += theirs.seconds;
+      sum.same += Number(ours.text === theirs.text);
+    }
+    const mean = (seconds: number) => (seconds / tasks.length).toFixed(3);
+    console.log(
+      `Round ${round}: drafted ${mean(sum.drafted)} s, plain ${mean(sum.plain)} s, ${sum.same} of ${tasks.length} replies the same`,
+    );
+  }
+}
+
 /** Times the rewriting of each file of 30 to 60 lines, once. Gives the peer's quickest flags. */
 export async function compareEngines(forge: LocalModel, setting: PeerSetting, all: EditTask[]) {
   const short = all.filter(({ lines }) => lines >= 30 && lines <= 60);
