@@ -3,6 +3,8 @@ export * from './backup-file.js';
 export * from './blobs-named.js';
 export * from './checkpoint.js';
 export * from './export-file.js';
+export * from './moment.js';
+export * from './past-states.js';
 export * from './read-through.js';
 export * from './records.js';
 export * from './restore.js';

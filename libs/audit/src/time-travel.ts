@@ -3,18 +3,14 @@ import {
   isPlanId,
   issueAggregate,
   planAggregate,
+  type Aggregate,
   type Issue,
   type Plan,
+  type Stamp,
 } from '@cadre/domain';
-import { fold, timeOf, type CommitStore, type Folded, type StoredCommit } from '@cadre/event-log';
-import { readThrough, readWhole } from './read-through.js';
-
-/** A point in the log's past. */
-export interface Moment {
-  readonly position: number;
-  /** Milliseconds since 1970. */
-  readonly time: number;
-}
+import { fold, type CommitStore, type Folded, type StoredCommit } from '@cadre/event-log';
+import { isNextBy, type Moment } from './moment.js';
+import { readWhole } from './read-through.js';
 
 /** Issues and plans, folded up to a moment by the same functions that the rules decide on. */
 export class Past {
@@ -40,38 +36,27 @@ export class Past {
     return [...own, ...relevant].sort((a, b) => a.position - b.position);
   }
 
-  async wholeWorkspace(): Promise<void> {
-    for await (const batch of readThrough(
-      this.store,
-      { workspace: this.workspace },
-      0,
-      this.moment.position,
-    )) {
-      for (const stored of batch) this.take(stored);
-    }
+  private read(id: string): Promise<StoredCommit[]> {
+    return isPlanId(id)
+      ? this.readInto(this.plans, planAggregate, id)
+      : this.readInto(this.issues, issueAggregate, id);
   }
 
-  private async read(id: string): Promise<StoredCommit[]> {
-    const scope = { workspace: this.workspace, kind: isPlanId(id) ? 'plan' : 'issue', id };
+  private async readInto<State extends Stamp>(
+    states: Map<string, Folded<State>>,
+    aggregate: Aggregate<State>,
+    id: string,
+  ): Promise<StoredCommit[]> {
+    const scope = { workspace: this.workspace, kind: aggregate.kind, id };
+    const last = (await this.store.last(scope))?.position ?? 0;
     const taken: StoredCommit[] = [];
-    for await (const batch of readWhole(
-      this.store,
-      scope,
-      (await this.store.last(scope))?.position ?? 0,
-    ))
-      taken.push(...batch.filter((stored) => this.take(stored)));
+    for await (const batch of readWhole(this.store, scope, last)) {
+      for (const stored of batch) {
+        if (!isNextBy(this.moment, states.get(id), stored)) continue;
+        states.set(id, fold(aggregate, states.get(id), stored));
+        taken.push(stored);
+      }
+    }
     return taken;
-  }
-
-  /** Services' clocks differ a little, so once an aggregate has a commit past the moment, it takes no later one. */
-  private take(stored: StoredCommit): boolean {
-    const { aggregateKind: kind, aggregateId: id, version } = stored.commit;
-    const known = (kind === 'plan' ? this.plans : this.issues).get(id)?.state.version ?? 0;
-    const later =
-      stored.position > this.moment.position || timeOf(stored.commit) > this.moment.time;
-    if (later || version !== known + 1) return false;
-    if (kind === 'issue') this.issues.set(id, fold(issueAggregate, this.issues.get(id), stored));
-    if (kind === 'plan') this.plans.set(id, fold(planAggregate, this.plans.get(id), stored));
-    return true;
   }
 }

@@ -1,12 +1,15 @@
 import { timestampFromDate } from '@bufbuild/protobuf/wkt';
-import type { Plain, ReplayRequest } from '@cadre/contracts';
+import type { Issue, Plain, ReplayRequest } from '@cadre/contracts';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { Session } from '../session.js';
 import { count } from '../terminal/layout.js';
 import { checkpointView, replayView, type Replay } from '../views/audit.js';
+import { issueLine, issueList, issueTable, type IssueLine } from '../views/issue.js';
 import { existingFile, inExistingFolder } from './arguments.js';
 
 type Moment = Plain<ReplayRequest>['at'];
+
+const ISSUES_A_WRITE = 100;
 
 export function addAuditCommands(program: Command, session: Session): void {
   const { terminal } = session;
@@ -15,7 +18,9 @@ export function addAuditCommands(program: Command, session: Session): void {
     .command('replay [id]')
     .description("tell an issue's story, or show the board, as of a time or position")
     .option('--at <time|position>', 'such as 2031-04-09T14:05, or 1234 (default: now)', moment)
-    .action((id: string | undefined, { at }: { at?: Moment }) => replay(session, id ?? '', at));
+    .action((id: string | undefined, { at }: { at?: Moment }) =>
+      id ? replay(session, id, at) : replayWorkspace(session, at),
+    );
   audit
     .command('commit <sha>')
     .description('tell the story of a landed commit')
@@ -94,4 +99,23 @@ async function replay(session: Session, id: string, at?: Moment): Promise<void> 
     if (item.case === 'issue') past.issues.push(item.value);
   }
   session.terminal.show(replayView, past);
+}
+
+/** JSON is printed as it comes, and a table keeps only its line of each issue. */
+async function replayWorkspace(session: Session, at?: Moment): Promise<void> {
+  const { terminal } = session;
+  const { audit } = await session.api();
+  async function* pages(): AsyncGenerator<Issue[]> {
+    const page: Issue[] = [];
+    for await (const { item } of audit.replay({ at })) {
+      if (item.case === 'issue') page.push(item.value);
+      if (page.length === ISSUES_A_WRITE) yield page.splice(0);
+    }
+    yield page;
+  }
+  if (terminal.json) return terminal.showJsonPages(issueList, pages());
+
+  const lines: IssueLine[] = [];
+  for await (const page of pages()) lines.push(...page.map(issueLine));
+  terminal.present(issueTable, lines);
 }

@@ -14,8 +14,6 @@ import {
   type VerifyRequest,
 } from '@cadre/contracts';
 import {
-  asChild,
-  childIds,
   distinct,
   isFinished,
   isPlanId,
@@ -28,10 +26,9 @@ import {
 import { EventLog, SHARED } from '@cadre/event-log';
 import { upToNow } from '@cadre/platform';
 import { lightView } from '@cadre/read-model';
-import { epicView, isOnBoard, issueView } from '@cadre/views';
 import { Injectable } from '@nestjs/common';
 import { Board } from '../board.js';
-import { issueAt } from '../issue-at.js';
+import { issueAt, storyAt, workspaceAt } from '../issue-at.js';
 import type { Answering, Api, Replies, Reply } from './api.js';
 
 type Service = typeof AuditService;
@@ -56,23 +53,8 @@ export class AuditApi implements Api<Service> {
       position: at.case === 'position' ? Math.min(Number(at.value), now) : now,
       time: at.case === 'time' ? timestampMs(at.value) : Infinity,
     };
-    const past = new Past(this.log.store, workspace, moment);
-    if (id === '') await past.wholeWorkspace();
-    for (const { position, commit } of id ? await past.story(id) : [])
-      yield { position: BigInt(position), item: { case: 'commit', value: commit } };
-
-    for (const { state: plan, position } of past.plans.values()) {
-      const children = childIds(plan)
-        .flatMap((child) => past.issues.get(child)?.state ?? [])
-        .map(asChild);
-      if (id ? id === plan.id : isOnBoard(plan))
-        yield {
-          position: BigInt(position),
-          item: { case: 'issue', value: epicView(plan, children) },
-        };
-    }
-    for (const { state, position } of past.issues.values())
-      yield { position: BigInt(position), item: { case: 'issue', value: issueView(state) } };
+    const { store } = this.log;
+    yield* id ? storyAt(store, { workspace, id }, moment) : workspaceAt(store, workspace, moment);
   }
 
   async replayBoard(request: ReplayBoardRequest, call: Answering): Reply<Service, 'replayBoard'> {
