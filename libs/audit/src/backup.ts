@@ -3,7 +3,7 @@ import type { BlobStore } from '@cadre/bus';
 import type { BackupResponseSchema } from '@cadre/contracts';
 import type { CommitStore } from '@cadre/event-log';
 import { LRUCache } from 'lru-cache';
-import { blobsNamedIn } from './blobs-named.js';
+import { blobsNamedIn, mayNameBlobs } from './blobs-named.js';
 import { readWhole } from './read-through.js';
 import { recordsOf } from './records.js';
 
@@ -22,7 +22,7 @@ export async function* backupParts(
   const sent = new LRUCache<string, true>({ max: 10_000 });
   yield { part: { case: 'format', value: BACKUP_FORMAT } };
   for await (const batch of readWhole(store, {}, end)) {
-    for (const { commit } of batch) {
+    for (const { commit } of batch.filter(({ bytes }) => mayNameBlobs(bytes))) {
       const { workspace } = commit;
       for (const hash of blobsNamedIn(commit).filter((each) => !sent.has(workspace + each))) {
         sent.set(workspace + hash, true);
