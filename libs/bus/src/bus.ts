@@ -132,7 +132,6 @@ export class Bus {
         this.inbox.fail(new NatsError(problem, ErrorCode.PermissionsViolation), denied.subject);
       }
     }
-    this.inbox.fail(NatsError.errorForCode(ErrorCode.ConnectionClosed));
   }
 }
 

@@ -42,6 +42,9 @@ export class Inbox {
         if (!error) this.pending.get(reply.subject)?.take(reply);
       },
     });
+    void connection
+      .closed()
+      .then(() => this.fail(NatsError.errorForCode(ErrorCode.ConnectionClosed)));
   }
 
   /** Gives what `read` first makes of a reply. For all but the last of several, that is undefined. */

@@ -64,8 +64,10 @@ export class ChatNotices {
         const ref = { workspace, id: `${prompt.id}-v${commit.version}-${index}` };
         // Unlike a version, a commit's id is never used again, even after a restore.
         const occasion = { id: `${commit.id}-${index}`, timeMs: timeOf(commit) };
+        const facts = postMessage(message, occasion, config);
+        if (facts.length === 0) continue;
         await this.log.ensure(messageAggregate, ref, prompt, ({ version }) =>
-          version === 0 ? postMessage(message, occasion, config) : [],
+          version === 0 ? facts : [],
         );
       }
     });

@@ -49,7 +49,11 @@ export function issueMessages(issue: Issue, facts: readonly Fact[]): Message[] {
             ? [diaryEntry(about, `${name}: ${value.note}`, reportsBeneath(issue))]
             : [];
         const approvers = value.waiting?.reason === Reason.APPROVAL ? value.waiting.on : [];
-        return [...(news ? notice(kindOf(value), `${name} ${news}`, approvers) : []), ...diary];
+        const notices = news ? notice(kindOf(value), `${name} ${news}`, approvers) : [];
+        // A backlog is often imported, and no chat would show a notice for each of its issues.
+        return value.status === Status.BACKLOG && !issue.chat
+          ? notices.map((each) => ({ onlyForSinks: true, ...each }))
+          : [...notices, ...diary];
       }
       case 'issueReturned':
         return notice(
@@ -83,13 +87,13 @@ function kindOf({ status, waiting }: Plain<IssueMoved>): NoticeKind {
 }
 
 function newsOf(
-  { id, generation, action, reverts }: Issue,
+  { id, parent, generation, action, reverts }: Issue,
   { status, waiting, note }: Plain<IssueMoved>,
 ): string | undefined {
   if (status === Status.DONE) return `is done. ${note}`.trim();
   if (status === Status.CANCELLED) return `is cancelled. ${note}`;
-  // Of the backlog, only what a member puts there is news: an epic lists its own once nothing else moves.
-  if (!waiting?.needsPerson || (waiting.reason === Reason.BACKLOG && generation === 0))
+  // An epic lists its backlog in its own notice, once nothing else moves.
+  if (!waiting?.needsPerson || (waiting.reason === Reason.BACKLOG && parent && generation === 0))
     return undefined;
   const what = status === Status.BLOCKED ? 'is blocked' : 'needs a person';
   const whom = waiting.reason === Reason.APPROVAL ? `It waits for ${listed(waiting.on)}. ` : '';

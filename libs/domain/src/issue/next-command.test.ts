@@ -39,7 +39,7 @@ test.each([
   expect(issue.standing).toBe(standing);
   expect(dueNow ?? (state.waiting?.needsPerson ? 'a person' : 'a blocker')).toBe(whose);
   expect(nextCommand('i-1', state)).toBe(`cadre ${command}`);
-  expect(issue.told).toEqual(whose === 'a person' && state.status !== Status.BACKLOG ? [expect.stringContaining(`Next: cadre ${command}`)] : []);
+  expect(issue.told).toEqual(whose === 'a person' ? [expect.stringContaining(`Next: cadre ${command}`)] : []);
 });
 
 test.each([

@@ -36,12 +36,6 @@ describe('what sinks are told', () => {
     expect(newsOf(messagesOf(story()))).toEqual([news]);
   });
 
-  test('of the backlog: what a member files there, but not what a person does', () => {
-    const { state, last } = anIssue({}, { backlog: true });
-    expect(issueMessages(state, last)).toEqual([]);
-    expect(newsOf(issueMessages({ ...state, generation: 1 }, last))).toEqual(['needs_person']);
-  });
-
   test('of a plan: that it waits for approval or has failed, but no reply', () => {
     const proposed = aRequest({ planApproval: true }).orchestrated(
       replies('Two parts.', { source: 'api' }, { source: 'web', labels: ['ui'] }),
@@ -55,6 +49,17 @@ describe('what sinks are told', () => {
     const failed = aRequest().times(3, (plan) => plan.orchestrated(FAILED));
     expect(newsOf(failed.messages)).toEqual(['request_closed']);
   });
+});
+
+test('that an issue with no chat is in the backlog is posted only for a sink', () => {
+  const { state, last } = anIssue({}, { backlog: true });
+  const posted = (chat: string, ...notify: Plain<Sink>[]) =>
+    issueMessages({ ...state, chat }, last)
+      .flatMap((message) => postMessage(message, OCCASION, { notify, sources: [] }))
+      .map((fact) => fact.case);
+  expect(posted('')).toEqual([]);
+  expect(posted('', aSink('all'))).toEqual(['messagePosted', 'deliveryRequested']);
+  expect(posted('c-1')).toEqual(['messagePosted']);
 });
 
 describe('posting a message', () => {

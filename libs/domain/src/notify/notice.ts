@@ -13,7 +13,11 @@ import { takes } from './sink.js';
 export type News = Pick<Plain<Notice>, 'kind' | 'sources' | 'labels' | 'addressedTo'>;
 
 /** One without news, such as a reply or a diary entry, goes to no sink. */
-export type Message = Plain<MessagePosted> & { readonly news?: News };
+export type Message = Plain<MessagePosted> & {
+  readonly news?: News;
+  /** It is not posted unless a sink takes it. */
+  readonly onlyForSinks?: boolean;
+};
 
 /** The id and time that a notice takes from the commit that it tells of. */
 export type Occasion = Pick<Plain<Notice>, 'id' | 'timeMs'>;
@@ -36,7 +40,7 @@ export function newsAbout(
 
 /** A message and what it owes to sinks are one commit, so neither is ever there without the other. */
 export function postMessage(
-  { news, ...message }: Message,
+  { news, onlyForSinks, ...message }: Message,
   occasion: Occasion,
   { notify, sources }: Pick<Plain<Config>, 'notify' | 'sources'>,
 ): Fact[] {
@@ -45,9 +49,8 @@ export function postMessage(
   const { issue, plan, chat, text } = message;
   const notice = { ...occasion, ...news, issue, plan, chat, text: clip(text, NOTICE_CHARACTERS) };
   const sinks = notify.filter((sink) => takes(sink, notice, sources)).map(({ name }) => name);
-  return sinks.length > 0
-    ? [posted, { case: 'deliveryRequested', value: { notice, sinks } }]
-    : [posted];
+  if (sinks.length > 0) return [posted, { case: 'deliveryRequested', value: { notice, sinks } }];
+  return onlyForSinks ? [] : [posted];
 }
 
 /** It is for the user who asked, so that it proves their address too. */
