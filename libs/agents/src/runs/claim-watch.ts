@@ -9,7 +9,7 @@ export function watchClaim<State extends Stamp & RunHistory>(
   aggregate: Aggregate<State>,
   subject: State,
   run: Claim,
-): Disposable & { signal: AbortSignal } {
+): { signal: AbortSignal; stop: () => void } {
   const ended = new AbortController();
   const look = (): void => {
     log.load(aggregate, subject).then(
@@ -27,7 +27,7 @@ export function watchClaim<State extends Stamp & RunHistory>(
   const timer = setInterval(look, LOOK_AGAIN_MS);
   return {
     signal: ended.signal,
-    [Symbol.dispose]: () => {
+    stop: () => {
       stopListening();
       clearInterval(timer);
     },

@@ -48,9 +48,13 @@ export class RunSupervisor implements OnModuleDestroy {
       if (state.live && trade.owns(state.live))
         await this.takeOverIfLost(trade, prompt, state.live, workspace);
       else if (trade.isDue(state) && !workspace.paused) {
+        const slots = this.slotsOf(workspace);
+        // One that waits looks afresh, or a comment meanwhile would void its claim and cost it its place.
+        const start =
+          slots.pending < slots.concurrency ? prompt : { ...prompt, delivered: undefined };
         const task = async (): Promise<void> =>
-          signal.aborted ? undefined : this.runner.carryOut(trade, prompt, signal);
-        work = this.slotsOf(workspace).add(task, { priority: trade.priority?.(state) ?? 0 });
+          signal.aborted ? undefined : this.runner.carryOut(trade, start, signal);
+        work = slots.add(task, { priority: trade.priority?.(state) ?? 0 });
       }
     } finally {
       if (work) void work.catch(complain).finally(letGo);

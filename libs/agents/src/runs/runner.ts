@@ -77,7 +77,7 @@ export class Runner {
     try {
       const subject = await claim();
       if (subject.live?.worker !== run.worker) return;
-      using watch = watchClaim(log, aggregate, subject, run);
+      const watch = watchClaim(log, aggregate, subject, run);
       const signal = AbortSignal.any([watch.signal, stopping, this.presence.signal]);
       const { bus, blobs, sandbox } = this;
       const running = (session = new RunSession({
@@ -91,8 +91,7 @@ export class Runner {
         allowance,
         signal,
       }));
-      const performed = await this.perform(trade, subject, running, allowance);
-      watch[Symbol.dispose]();
+      const performed = await this.perform(trade, subject, running, allowance).finally(watch.stop);
 
       await persist(async () => {
         // The pause goes first, so that the run is not started again into the same limit.
