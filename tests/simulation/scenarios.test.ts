@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { IssueService, Status } from '@cadre/contracts';
+import { repositoryAggregate, syncLeases } from '@cadre/domain';
+import { repositoryRef } from '@cadre/event-log';
 import { describe, expect, test } from 'vitest';
 import { Scene } from './scene.js';
 
@@ -49,6 +51,27 @@ describe('the lease is free with no manual step', () => {
       scene.world.crash(writer);
       void scene.user.call(IssueService.method.cancelIssue, { id: holder });
       expect(await freed()).toBeLessThan(BEAT_MS);
+    }));
+
+  test('when it was granted to an issue that had been cancelled meanwhile', () =>
+    Scene.play({}, async (scene) => {
+      const id = await scene.file('endless');
+      const wanting = scene.issue(id);
+      await scene.user.call(IssueService.method.cancelIssue, { id });
+      await sleep(5_000);
+      // A router that thaws asks from its old look, and dies before it hears the answer.
+      await scene.world.ask(scene.user, 'router', async ({ log }) => {
+        const workspace = await log.workspace(wanting.workspace);
+        const issue = { ...wanting, lease: { ticket: 1, stage: 'wanted' as const } };
+        const ref = repositoryRef(issue.repository);
+        await log.ensure(repositoryAggregate, ref, { cause: 'test' }, (repository) =>
+          syncLeases(repository, [{ issue, workspace }]),
+        );
+      });
+
+      const next = await scene.file('next');
+      await scene.done(next);
+      expect(scene.runs(next)).toEqual(['execute done', 'review done']);
     }));
 
   test('within one beat of the time limit of its last attempt', () =>

@@ -11,7 +11,7 @@ import {
   type SourceFindings,
 } from '@cadre/contracts';
 import {
-  grantedAfterWaiting,
+  grantedBy,
   hostOf,
   isPlanId,
   messageOf,
@@ -48,14 +48,12 @@ export class RouterHandlers {
 
   @ReactsTo('repository')
   async onRepository(prompt: Prompt): Promise<void> {
+    const repository = await this.log.asOf(repositoryAggregate, prompt);
     // The reconciler asks about every holder, in case the news that one has finished went astray.
-    const holders = prompt.delivered
-      ? grantedAfterWaiting(factsOf(prompt.delivered.commit))
-      : (await this.log.load(repositoryAggregate, prompt)).held.map(({ workspace, issue }) => ({
-          workspace,
-          id: issue,
-        }));
-    await Promise.all(holders.map((holder) => this.routing.route(holder, prompt)));
+    const leases = prompt.delivered
+      ? grantedBy(factsOf(prompt.delivered.commit), repository)
+      : repository.held;
+    await Promise.all(leases.map((lease) => this.routing.handOver(lease, prompt)));
   }
 
   @Answers(RouterService.method.fileIssue)

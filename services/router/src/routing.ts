@@ -5,7 +5,6 @@ import {
   findOwner,
   followBlockers,
   issueAggregate,
-  leaseOf,
   linkDependant,
   mayCancel,
   repositoryAggregate,
@@ -14,6 +13,7 @@ import {
   waitsFor,
   waitsOnBlockers,
   type Issue,
+  type Lease,
   type Leaseholder,
   type Ref,
   type Repository,
@@ -49,6 +49,14 @@ export class Routing {
         cause,
       );
     }
+  }
+
+  /** Gives a lease to its issue, or back to the repository if the issue has moved on. */
+  async handOver({ workspace, issue: id, ticket }: Lease, cause: Cause): Promise<void> {
+    const issue = await this.log.change(issueAggregate, { workspace, id }, cause, (current) =>
+      takeLease(current, ticket),
+    );
+    await this.syncLease(issue, cause);
   }
 
   /** What members filed for an issue is cancelled with it, unless it serves another brief too. */
@@ -95,13 +103,6 @@ export class Routing {
   private async syncLease(issue: Issue, cause: Cause): Promise<void> {
     if (issue.lease.ticket === 0 || issue.lease.stage === 'held') return;
     const workspace = await this.log.workspace(issue.workspace);
-    const repository = await this.leases.join(issue.repository, { issue, workspace, cause });
-    const lease = leaseOf(repository.held, issue);
-    if (!lease) return;
-    const taker = await this.log.change(issueAggregate, issue, cause, (current) =>
-      takeLease(current, lease.ticket),
-    );
-    // It had moved on before its lease was granted, so the lease goes back.
-    if (taker.version > issue.version) await this.syncLease(taker, cause);
+    await this.leases.join(issue.repository, { issue, workspace, cause });
   }
 }

@@ -5,7 +5,7 @@ import type { Issue } from '../issue/issue.js';
 import { aSource, aWorkspace, Story } from '../scenario.test-support.js';
 import { giveBackTurn, takeTurn } from './landing-turn.js';
 import { leaseObstacles, syncLeases } from './leases.js';
-import { grantedAfterWaiting, repositoryAggregate, type Repository } from './repository.js';
+import { grantedBy, repositoryAggregate, type Repository } from './repository.js';
 
 class Leases extends Story<Repository> {
   sees(...issues: Issue[]) {
@@ -55,12 +55,13 @@ describe('several issues in one decision', () => {
     expect([story.holders, story.state.waiting.length]).toEqual([['a', 'c'], 1]);
   });
 
-  test('only one that had to wait is told of its grant', () => {
-    const story = leases().seesAtOnce(a, b);
-    expect(grantedAfterWaiting(story.last)).toEqual([]);
-    story.seesAtOnce(c, over(a));
-    expect(story.holders).toEqual(['b', 'c']);
-    expect(grantedAfterWaiting(story.last).map(({ id }) => id)).toEqual(['b']);
+  test('a grant is news only while its lease is held', () => {
+    const story = leases().seesAtOnce(a, b, c);
+    const { last: granting } = story;
+    const granted = () => grantedBy(granting, story.state).map(({ issue }) => issue);
+    expect(granted()).toEqual(['a', 'c']);
+    story.sees(over(a));
+    expect(granted()).toEqual(['c']);
   });
 
   test('one that asks and is over by the end holds nothing', () => {

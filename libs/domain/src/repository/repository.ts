@@ -16,16 +16,16 @@ export const repositoryAggregate: Aggregate<Repository> = {
   kind: 'repository',
   initial: (stamp) => ({ ...stamp, held: [], waiting: [], lander: '' }),
   evolve: evolveRepository,
-  listeners: (_, facts) => (grantedAfterWaiting(facts).length > 0 ? ['router'] : []),
+  listeners: (_, facts) => (facts.some((fact) => fact.case === 'leaseGranted') ? ['router'] : []),
 };
 
-/** Those who must be told of a grant. An issue that gets its lease as it asks takes it there and then. */
-export function grantedAfterWaiting(facts: readonly Fact[]): Ref[] {
-  const asked = facts.flatMap((fact) => (fact.case === 'leaseRequested' ? [fact.value] : []));
-  return facts
-    .flatMap((fact) => (fact.case === 'leaseGranted' ? [fact.value] : []))
-    .map(({ workspace, issue }) => ({ workspace, id: issue }))
-    .filter((issue) => !leaseOf(asked, issue));
+/** The leases that these facts granted, and that are still held. */
+export function grantedBy(facts: readonly Fact[], { held }: Repository): Lease[] {
+  return facts.flatMap(({ case: type, value }) =>
+    type === 'leaseGranted'
+      ? (leaseOf(held, { workspace: value.workspace, id: value.issue }) ?? [])
+      : [],
+  );
 }
 
 export function leaseOf(leases: readonly Lease[], issue: Ref): Lease | undefined {

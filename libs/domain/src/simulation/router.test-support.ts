@@ -14,7 +14,7 @@ import { cancel, mayCancel } from '../issue/steering.js';
 import { planAggregate as plans } from '../plan/plan.js';
 import { filingsOf, markRouted } from '../plan/planning.js';
 import { syncLeases } from '../repository/leases.js';
-import { leaseOf, repositoryAggregate as repositories } from '../repository/repository.js';
+import { repositoryAggregate as repositories, type Lease } from '../repository/repository.js';
 import type { Task, World } from './world.test-support.js';
 
 export function* route(world: World, id: string): Task {
@@ -25,16 +25,18 @@ export function* route(world: World, id: string): Task {
   for (const dependant of issue.dependants) yield* follow(world, world.load(issues, dependant));
 }
 
+export function* handOver(world: World, { issue: id, ticket }: Lease): Task {
+  const issue = world.change(issues, id, (current) => takeLease(current, ticket));
+  yield;
+  yield* syncLease(world, issue);
+}
+
 function* syncLease(world: World, issue: Issue): Task {
   if (issue.lease.ticket === 0 || issue.lease.stage === 'held') return;
-  const { held } = world.change(repositories, issue.repository, (repository) =>
+  world.change(repositories, issue.repository, (repository) =>
     syncLeases(repository, [{ issue, workspace: world.workspace }]),
   );
-  const lease = leaseOf(held, issue);
   yield;
-  if (!lease) return;
-  const taker = world.change(issues, issue.id, (current) => takeLease(current, lease.ticket));
-  if (taker.version > issue.version) yield* syncLease(world, taker);
 }
 
 function* follow(world: World, issue: Issue): Task {

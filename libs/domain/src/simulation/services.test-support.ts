@@ -7,7 +7,7 @@ import { claimOrchestration, finishOrchestration } from '../plan/orchestration.j
 import { childIds } from '../plan/plan-ids.js';
 import { planAggregate as plans, type Plan } from '../plan/plan.js';
 import { asChild, conclude, looksAtRest, observe } from '../plan/progress.js';
-import { grantedAfterWaiting } from '../repository/repository.js';
+import { grantedBy, repositoryAggregate } from '../repository/repository.js';
 import { claimReview, finishReview } from '../review/review-runs.js';
 import type { RunHistory } from '../runs/run-history.js';
 import type { RunResult } from '../runs/run-result.js';
@@ -18,7 +18,7 @@ import type { Workspace } from '../workspace/workspace.js';
 import { execute, orchestrate, review, takeTurn, type Performance } from './agents.test-support.js';
 import { integrate } from './integrator.test-support.js';
 import { deliverBriefs, emptyOutbox, reportErrand } from './post.test-support.js';
-import { carryOut, route } from './router.test-support.js';
+import { carryOut, handOver, route } from './router.test-support.js';
 import type { Prompt, Task, World } from './world.test-support.js';
 
 /** Each case takes the same steps, in the same order, as that service's handler. */
@@ -29,7 +29,8 @@ export function* handle(world: World, { service, kind, id, facts }: Prompt): Tas
     case 'router plan':
       return yield* carryOut(world, id);
     case 'router repository':
-      for (const holder of grantedAfterWaiting(facts)) yield* route(world, holder.id);
+      for (const lease of grantedBy(facts, world.load(repositoryAggregate, id)))
+        yield* handOver(world, lease);
       return;
     case 'planner plan':
       yield* concludeIfAtRest(world, world.load(plans, id));
