@@ -2,7 +2,15 @@ import { hash as hashOf } from 'node:crypto';
 import { Refusal } from '@cadre/domain';
 import type { ObjectStore } from 'nats';
 import type { Bus } from './bus.js';
-import { BUCKET, readObject, writeObject } from './objects.js';
+import { BUCKET, readObject, readSmallObject, writeObject } from './objects.js';
+
+const HASH = /^[0-9a-f]{64}$/;
+const READ_AT_ONCE = 32;
+
+export interface BlobName {
+  readonly workspace: string;
+  readonly hash: string;
+}
 
 /** Large things, such as diffs, bundles and transcripts, by workspace and SHA-256. */
 export class BlobStore {
@@ -32,8 +40,23 @@ export class BlobStore {
   /** Undefined for a blob that was erased, or never stored. */
   async find(workspace: string, hash: string): Promise<Uint8Array | undefined> {
     if (hash === '') return new Uint8Array();
-    if (!/^[0-9a-f]{64}$/.test(hash)) return undefined;
+    if (!HASH.test(hash)) return undefined;
     return readObject(this.bus, `${workspace}/${hash}`);
+  }
+
+  /** Those that are there, in order. Small ones are read together, and a large one only in its turn. */
+  async *findEach(names: readonly BlobName[]): AsyncGenerator<BlobName & { data: Uint8Array }> {
+    const valid = names.filter(({ hash }) => HASH.test(hash));
+    while (valid.length > 0) {
+      const group = valid.splice(0, READ_AT_ONCE);
+      const small = await Promise.all(
+        group.map(({ workspace, hash }) => readSmallObject(this.bus, `${workspace}/${hash}`)),
+      );
+      for (const [at, { workspace, hash }] of group.entries()) {
+        const data = small[at] === 'large' ? await this.find(workspace, hash) : small[at];
+        if (data) yield { workspace, hash, data };
+      }
+    }
   }
 
   async get(workspace: string, hash: string): Promise<Uint8Array> {

@@ -12,6 +12,7 @@ const STREAM = `OBJ_${BUCKET}`;
 const CHUNK_BYTES = 512 * 1024;
 
 type Info = Pick<ObjectInfo, 'nuid' | 'chunks' | 'digest' | 'deleted'>;
+type StoredInfo = Info & { seq: number };
 
 /** For a name that stands for its content: an object that is there already is left alone. */
 export async function writeObject(bus: Bus, name: string, data: Uint8Array): Promise<void> {
@@ -50,7 +51,23 @@ export async function writeObject(bus: Bus, name: string, data: Uint8Array): Pro
 
 /** Undefined for an object that was deleted, or never stored. */
 export async function readObject(bus: Bus, name: string): Promise<Uint8Array | undefined> {
+  return contentOf(bus, name, await infoOf(bus, name));
+}
+
+/** Reads no more than one chunk. */
+export async function readSmallObject(
+  bus: Bus,
+  name: string,
+): Promise<Uint8Array | 'large' | undefined> {
   const info = await infoOf(bus, name);
+  return info && info.chunks > 1 ? 'large' : contentOf(bus, name, info);
+}
+
+async function contentOf(
+  bus: Bus,
+  name: string,
+  info: StoredInfo | undefined,
+): Promise<Uint8Array | undefined> {
   if (!info || info.deleted) return undefined;
   const chunks: Buffer[] = [];
   for (let seq = 0; chunks.length < info.chunks;) {
@@ -66,7 +83,7 @@ export async function readObject(bus: Bus, name: string): Promise<Uint8Array | u
   throw new Refusal('invalid', `the stored blob ${name} is damaged`);
 }
 
-async function infoOf(bus: Bus, name: string): Promise<(Info & { seq: number }) | undefined> {
+async function infoOf(bus: Bus, name: string): Promise<StoredInfo | undefined> {
   const message = await messageFromLeader(bus, STREAM, { last_by_subj: infoSubject(name) });
   return message && { seq: message.seq, ...(JSON.parse(message.data.toString()) as Info) };
 }
