@@ -1,10 +1,17 @@
-import { fromBinary } from '@bufbuild/protobuf';
-import type { BlobStore } from '@cadre/bus';
-import { CommitSchema } from '@cadre/contracts';
+import { ReadCommit, type BlobStore } from '@cadre/bus';
 import { markRestored, Refusal, workspaceAggregate, workspaceRef } from '@cadre/domain';
-import type { Cause, CommitStore, EventLog, StoredCommit } from '@cadre/event-log';
-import { readBackup } from './backup-file.js';
+import {
+  JetStreamStore,
+  type Cause,
+  type CommitStore,
+  type EventLog,
+  type StoredCommit,
+} from '@cadre/event-log';
+import { readBackup, type BackupItem } from './backup-file.js';
 import { readWhole } from './read-through.js';
+
+/** Few enough that a slow disk takes them all within a request's time. */
+const AT_ONCE = { items: 100, bytes: 4 * 1024 * 1024 };
 
 /**
  * Fills an empty log from a backup, at the same positions and with the same bytes, so that its
@@ -25,31 +32,22 @@ export async function restoreBackup(
   const present = oneByOne(store, head);
   const workspaces = new Set<string>();
 
-  for await (const item of readBackup(file)) {
-    if (item.kind === 'blob') {
-      await blobs.put(item.workspace, item.data);
-      continue;
+  for await (const group of inGroups(readBackup(file))) {
+    await Promise.all(
+      group
+        .filter((item) => item.kind === 'blob')
+        .map(({ workspace, data }) => blobs.put(workspace, data)),
+    );
+    const missing: StoredCommit[] = [];
+    for (const { position, bytes } of group.filter((item) => item.kind === 'commit')) {
+      const saved = new ReadCommit(position, bytes);
+      if (saved.commit.aggregateKind === 'workspace') workspaces.add(saved.commit.workspace);
+      if (position > head) missing.push(saved);
+      else if (!isSame(saved, (await present.next()).value)) throw inUse;
     }
-    const commit = fromBinary(CommitSchema, item.bytes);
-    const aggregate = {
-      workspace: commit.workspace,
-      kind: commit.aggregateKind,
-      id: commit.aggregateId,
-    };
-    if (aggregate.kind === 'workspace') workspaces.add(aggregate.workspace);
-    const expected = async (): Promise<number> =>
-      commit.version === 1 ? 0 : ((await store.last(aggregate))?.position ?? 0);
-    const stored =
-      item.position <= head
-        ? (await present.next()).value
-        : await store.append(commit, await expected());
-    if (
-      !stored ||
-      stored === 'conflict' ||
-      stored.position !== item.position ||
-      Buffer.compare(stored.bytes, item.bytes) !== 0
-    )
-      throw inUse;
+    const fits =
+      store instanceof JetStreamStore ? store.extend(missing) : appendInTurn(store, missing);
+    if (!(await fits)) throw inUse;
   }
   for await (const { commit } of present) {
     if (commit.events[0]?.kind.case !== 'workspaceRestored') throw inUse;
@@ -65,4 +63,34 @@ async function* oneByOne(
   head: number,
 ): AsyncGenerator<StoredCommit, undefined> {
   for await (const batch of readWhole(store, {}, head)) yield* batch;
+}
+
+async function* inGroups(items: AsyncIterable<BackupItem>): AsyncGenerator<BackupItem[]> {
+  let [group, bytes]: [BackupItem[], number] = [[], 0];
+  for await (const item of items) {
+    group.push(item);
+    bytes += (item.kind === 'blob' ? item.data : item.bytes).length;
+    if (group.length < AT_ONCE.items && bytes < AT_ONCE.bytes) continue;
+    yield group;
+    [group, bytes] = [[], 0];
+  }
+  yield group;
+}
+
+/** For a store that cannot be told a commit's position, and so could put one ahead of its turn. */
+async function appendInTurn(
+  store: CommitStore,
+  commits: readonly StoredCommit[],
+): Promise<boolean> {
+  for (const saved of commits) {
+    const { workspace, aggregateKind: kind, aggregateId: id, version } = saved.commit;
+    const before = version === 1 ? undefined : await store.last({ workspace, kind, id });
+    const stored = await store.append(saved.commit, before?.position ?? 0);
+    if (stored === 'conflict' || !isSame(saved, stored)) return false;
+  }
+  return true;
+}
+
+function isSame(saved: StoredCommit, stored: StoredCommit | undefined): boolean {
+  return stored?.position === saved.position && Buffer.compare(stored.bytes, saved.bytes) === 0;
 }

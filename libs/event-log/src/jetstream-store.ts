@@ -43,6 +43,24 @@ export class JetStreamStore implements CommitStore {
     return retried(attempt, isOutage, { retries: 5, minTimeout: 20 });
   }
 
+  /**
+   * Stores another log's commits at their own positions, all sent at once. Each expects the position
+   * before it, so none is stored out of turn. False if the log has other commits there.
+   */
+  extend(commits: readonly StoredCommit[]): Promise<boolean> {
+    const put = async ({ position, commit, bytes }: StoredCommit): Promise<boolean> => {
+      const head = headersOf(commit);
+      head.set('Nats-Expected-Last-Sequence', String(position - 1));
+      if ((await storeMessage(this.bus, subjectOf(commit), bytes, head)) !== 'conflict')
+        return true;
+      const there = await this.fromLeader({ seq: position });
+      return there !== undefined && Buffer.compare(there.bytes, bytes) === 0;
+    };
+    const attempt = async (): Promise<boolean> =>
+      (await Promise.all(commits.map(put))).every(Boolean);
+    return retried(attempt, isOutage, { retries: 5, minTimeout: 20 });
+  }
+
   last(aggregate: Required<Scope>): Promise<StoredCommit | undefined> {
     return this.fromLeader({ last_by_subj: logSubject(aggregate) });
   }

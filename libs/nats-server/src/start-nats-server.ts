@@ -15,6 +15,8 @@ export interface NatsServerOptions {
   /** A free one by default. */
   port?: number;
   token?: string;
+  /** For a store that is thrown away after a crash: writes do not wait for the disk. */
+  isDraft?: boolean;
 }
 
 export interface NatsServer {
@@ -36,7 +38,7 @@ const TIED_TO_PARENT =
 
 /** Starts a nats-server on loopback that ends with this process, and has its store to itself. */
 export async function startNatsServer(options: NatsServerOptions): Promise<NatsServer> {
-  const { dir, port, token = randomBytes(32).toString('hex') } = options;
+  const { dir, token = randomBytes(32).toString('hex') } = options;
   const program = await findNatsServer();
   await mkdir(dir, { recursive: true, mode: 0o700 });
 
@@ -49,7 +51,7 @@ export async function startNatsServer(options: NatsServerOptions): Promise<NatsS
     const store = await lockFile(join(dir, 'store.lock'), SHUTDOWN_PATIENCE_MS);
     if (!store) throw inUse;
     try {
-      await writeFile(join(dir, CONFIG_FILE), configText(port, token), { mode: 0o600 });
+      await writeFile(join(dir, CONFIG_FILE), configText(options, token), { mode: 0o600 });
       // Detached, so that Ctrl-C reaches only us and the services can stop before the server.
       child = spawn('/bin/sh', ['-c', TIED_TO_PARENT, 'sh', program, '--config', CONFIG_FILE], {
         cwd: dir,
@@ -77,14 +79,14 @@ export async function startNatsServer(options: NatsServerOptions): Promise<NatsS
   return { url: `nats://${address}`, token, pid: child.pid as number, exited, stop };
 }
 
-function configText(port: number | undefined, token: string): string {
+function configText({ port, isDraft }: NatsServerOptions, token: string): string {
   const config = {
     host: '127.0.0.1',
     port: port || -1,
     max_payload: 8 * 1024 * 1024,
     authorization: { token },
     // Without `always`, JetStream acknowledges a write before it is on disk.
-    jetstream: { store_dir: '.', sync_interval: 'always' },
+    jetstream: { store_dir: '.', ...(!isDraft && { sync_interval: 'always' }) },
   };
   return JSON.stringify(config, null, 2);
 }

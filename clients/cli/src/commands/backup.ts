@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { open, readdir, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { checkBackup, restoreBackup, writeBackup, type BackupSize } from '@cadre/audit';
 import { asUser, Refusal } from '@cadre/domain';
 import { startNatsServer } from '@cadre/nats-server';
@@ -26,7 +27,7 @@ export async function restore(session: Session, file: string): Promise<void> {
   );
 }
 
-/** The store gets its name only once it is whole, so that `up` never starts on half a log. */
+/** The store gets its name only once it is whole and on disk, so that `up` never starts on half a log. */
 async function restoreHere(session: Session, file: string): Promise<string[]> {
   const { state, env } = session;
   if (existsSync(state.path('nats'))) {
@@ -38,16 +39,24 @@ async function restoreHere(session: Session, file: string): Promise<string[]> {
   await state.create();
   const draft = state.path('nats.restoring');
   await rm(draft, { recursive: true, force: true });
-  const nats = await startNatsServer({ dir: draft });
+  const nats = await startNatsServer({ dir: draft, isDraft: true });
   const workspaces = await restoreInto(
     { ...env, CADRE_NATS_URL: nats.url, CADRE_NATS_TOKEN: nats.token, CADRE_REPLICAS: '1' },
     session,
     file,
   ).finally(() => nats.stop());
+  await flush(draft);
   // A read model of another log would halt the projector.
   await rm(state.path('projector'), { recursive: true, force: true });
   await rename(draft, state.path('nats'));
   return workspaces;
+}
+
+async function flush(folder: string): Promise<void> {
+  for (const name of [...(await readdir(folder, { recursive: true })), '.']) {
+    const handle = await open(join(folder, name));
+    await handle.sync().finally(() => handle.close());
+  }
 }
 
 async function restoreInto(
