@@ -27,7 +27,7 @@ import {
 import { dim, green, red, yellow } from '../terminal/style.js';
 import type { View } from '../terminal/terminal.js';
 import { checkText, sizeText, verdictText } from './change.js';
-import { issueBrief, issueJson, issueList, timeText } from './issue.js';
+import { issueBrief, issueJson, timeText } from './issue.js';
 import { stepOf, told } from './step.js';
 import { who } from './waiting.js';
 
@@ -39,7 +39,6 @@ export interface Replay {
 
 export const replayView: View<Replay> = {
   json: ({ id, steps, issues }) => {
-    if (id === '') return issues.map(issueJson);
     const issue = issues.find((each) => each.id === id);
     return {
       ...(issue ? issueJson(issue) : { id }),
@@ -50,7 +49,6 @@ export const replayView: View<Replay> = {
     };
   },
   text: ({ id, steps, issues }) => {
-    if (id === '') return issueList.text(issues);
     const issue = issues.find((each) => each.id === id);
     return issue
       ? paragraphs(issueBrief.text(issue), section('History', columns(steps.flatMap(stepRows))))
