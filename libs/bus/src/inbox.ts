@@ -65,7 +65,7 @@ export class Inbox {
       };
       const fail = (error: unknown): void => {
         end();
-        reject(error as Error);
+        reject(error);
       };
       const take = (message: Msg): void => {
         try {
