@@ -20,7 +20,7 @@ export interface Asking {
 interface Pending {
   readonly subject: string;
   readonly take: (reply: Msg) => void;
-  readonly fail: (error: unknown) => void;
+  readonly fail: (error: Error) => void;
 }
 
 /**
@@ -63,7 +63,7 @@ export class Inbox {
         clearTimeout(timer);
         signal?.removeEventListener('abort', abort);
       };
-      const fail = (error: unknown): void => {
+      const fail = (error: Error): void => {
         end();
         reject(error);
       };
@@ -76,10 +76,10 @@ export class Inbox {
           end();
           resolve(answer);
         } catch (error) {
-          fail(error);
+          fail(error as Error);
         }
       };
-      const abort = (): void => fail(signal?.reason);
+      const abort = (): void => fail(signal?.reason as Error);
       const timer = setTimeout(() => fail(NatsError.errorForCode(ErrorCode.Timeout)), timeoutMs);
       signal?.addEventListener('abort', abort);
       this.pending.set(reply, { subject, take, fail });

@@ -91,9 +91,16 @@ export class ObjectStore {
     const known = this.links.get(commit);
     if (known) return known;
     const text = textOf(await this.git(['cat-file', 'commit', objectId(commit)]));
-    const [, tree = '', parent] = /^tree (\w+)\n(?:parent (\w+))?/.exec(text) ?? [];
-    this.links.set(commit, { tree, parent });
-    return { tree, parent };
+    return this.noteLinks(commit, text);
+  }
+
+  /** The commit that a ref of Cadre's own names. Its links come from the same process. */
+  async resolve(ref: string): Promise<string> {
+    const text = textOf(await this.git(['cat-file', '--batch'], { input: `${ref}\n` }));
+    const [head, commit] = /^(\w+) commit \d+\n/.exec(text) ?? [];
+    if (!head || !commit) throw new Error(`${ref} names no commit in ${this.dir}`);
+    this.noteLinks(commit, text.slice(head.length));
+    return commit;
   }
 
   async commit(
@@ -151,6 +158,12 @@ export class ObjectStore {
     this.tidiedAt = Date.now();
     // A failure costs only disk space, until the next try.
     this.git(['gc', '--auto', '--quiet']).catch(() => undefined);
+  }
+
+  private noteLinks(commit: string, text: string): CommitLinks {
+    const [, tree = '', parent] = /^tree (\w+)\n(?:parent (\w+))?/.exec(text) ?? [];
+    this.links.set(commit, { tree, parent });
+    return { tree, parent };
   }
 }
 

@@ -1,5 +1,4 @@
 import { Refusal } from '@cadre/domain';
-import { textOf } from './git-process.js';
 import type { RepositoryLocation } from './location.js';
 import type { Publication } from './mirror-port.js';
 import type { ObjectStore } from './object-store.js';
@@ -47,7 +46,7 @@ export class RepositoryUpstream implements Upstream {
       throw new Refusal('invalid', `${url} is a partial clone: name a full clone, or its URL`);
     }
     if (result.code !== 0) throw unreachable(this.location, result);
-    return (this.fetched = textOf(await this.store.git(['rev-parse', '--verify', TIP])));
+    return (this.fetched = await this.store.resolve(TIP));
   }
 
   contains(tip: string, commit: string): Promise<boolean> {

@@ -1,15 +1,15 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { closeSync, constants, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { constants as system } from 'node:os';
+import { constants } from 'node:os';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
 import type { Launch } from './isolation.js';
 import type { Outcome, StepProcess } from './job-site.js';
+import { takePipe } from './pipes.js';
 import type { Channel, Step, StepResult } from './sandbox-port.js';
 
 /**
@@ -108,7 +108,7 @@ export async function supervise(
   const [code, killedBy] = await exited;
   signal.throwIfAborted();
   await conversation;
-  return { ending, exitCode: code ?? 128 + system.signals[killedBy] };
+  return { ending, exitCode: code ?? 128 + constants.signals[killedBy] };
 }
 
 function streamsOf(child: ChildProcess, heard: () => void): Pick<Channel, 'stdin' | 'stdout'> {
@@ -130,13 +130,11 @@ async function start(
   input: string | undefined,
 ): Promise<{ child: ChildProcess; output: Socket }> {
   const id = randomUUID();
-  const pipe = join(privateDir, `${id}.out`);
   const inputFile = join(privateDir, `${id}.in`);
-  await execa('mkfifo', [pipe], { stdio: 'ignore' });
+  const { reader, writer: stdout } = await takePipe(privateDir);
   writeFileSync(inputFile, input ?? '');
-  const reader = openSync(pipe, constants.O_RDONLY | constants.O_NONBLOCK);
   const output = new Socket({ fd: reader, writable: false });
-  const [stdin, stdout] = [openSync(inputFile, 'r'), openSync(pipe, 'w')];
+  const stdin = openSync(inputFile, 'r');
   try {
     const args = ['-c', LIFELINE, 'cadre', launch.contained ? '' : id, ...launch.argv];
     const child = spawn('/bin/sh', args, {
@@ -159,7 +157,7 @@ async function start(
     throw error;
   } finally {
     for (const descriptor of [stdin, stdout]) closeSync(descriptor);
-    for (const file of [pipe, inputFile]) rmSync(file);
+    rmSync(inputFile);
   }
 }
 
