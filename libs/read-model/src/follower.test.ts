@@ -43,6 +43,19 @@ describe.each(DATABASES)('on %s', (kind) => {
     expect(await rowsOf(database)).toEqual(rows);
   });
 
+  test('a writer that takes over counts the board afresh', async () => {
+    const here = scene(kind);
+    await fill(here, 3);
+    const before = await here.replica();
+    await before.ids();
+    await before.stop();
+    await before.database.em.execute('update "status_count" set "count" = 7');
+
+    await fill(here, 3, 'later');
+    const counts = await (await (await here.replica()).current()).countByStatus(ANY);
+    expect(counts.map(({ count }) => count)).toEqual([2, 2, 2]);
+  });
+
   test('during two rebuilds at once, every answer is whole and current', async () => {
     const here = scene(kind);
     const expected = await fill(here, 30);

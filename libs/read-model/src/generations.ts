@@ -4,6 +4,7 @@ import type { Knex } from '@mikro-orm/libsql';
 import type { Database } from './database.js';
 import { CheckpointEntity, ROW_ENTITIES, type Checkpoint } from './entities.js';
 import { Projection } from './projection.js';
+import { countAfresh } from './status-counts.js';
 import { writeRows } from './write-rows.js';
 
 /** As part of a query, so that it sees one whole generation however it overlaps with a rebuild. */
@@ -14,6 +15,7 @@ const SWEPT_AT_ONCE = 2_000;
 /** Every change to the database. Each says what it expects to find, so replicas can race safely. */
 export class Generations {
   private readonly projection: Projection;
+  private written?: Checkpoint | undefined;
 
   constructor(
     private readonly database: Database,
@@ -54,10 +56,12 @@ export class Generations {
         .where({ generation, log, position })
         .update({ position: last.position, last_commit: last.commit.id });
       if (moved === 0) return undefined;
+      // Whoever wrote last may be the version before an upgrade, and an error in a total never heals.
+      if (from !== this.written) await countAfresh(transaction, generation);
       await writeRows(this.database.em, transaction, generation, changes);
       return { generation, log, position: last.position, lastCommit: last.commit.id };
     };
-    return within ? work(within) : this.write(work);
+    return (this.written = await (within ? work(within) : this.write(work)));
   }
 
   /**

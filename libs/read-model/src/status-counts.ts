@@ -1,4 +1,5 @@
 import { defineEntity, type InferEntity } from '@mikro-orm/core';
+import type { Knex } from '@mikro-orm/libsql';
 
 /** How many rows of `issue` have each status, so that the whole board's counts read none of them. */
 export const StatusCountEntity = defineEntity({
@@ -27,4 +28,17 @@ export function countChanges(gone: readonly Counted[], come: readonly Counted[])
   for (const row of gone) add(row, -1);
   for (const row of come) add(row, 1);
   return [...changes.values()].filter(({ count }) => count !== 0);
+}
+
+export async function countAfresh(
+  transaction: Knex.Transaction,
+  generation: number,
+): Promise<void> {
+  await transaction('status_count').where({ generation }).delete();
+  await transaction.raw(
+    `insert into "status_count" ("generation", "workspace", "status", "count")
+     select "generation", "workspace", "status", count(*) from "issue"
+     where "generation" = ? group by "generation", "workspace", "status"`,
+    [generation],
+  );
 }
