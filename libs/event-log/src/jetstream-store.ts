@@ -16,7 +16,7 @@ import type { Commit } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
 import type { Msg } from 'nats';
 import type { CommitStore, LogHead, StoredCommit } from './commit-store.js';
-import { encodeCommit, headersOf, subjectOf } from './log-messages.js';
+import { encodeCommit, headersOf, storeAt, subjectOf } from './log-messages.js';
 
 const END_OF_BATCH = 204;
 const NOTHING_THERE = 404;
@@ -48,13 +48,10 @@ export class JetStreamStore implements CommitStore {
    * before it, so none is stored out of turn. False if the log has other commits there.
    */
   extend(commits: readonly StoredCommit[]): Promise<boolean> {
-    const put = async ({ position, commit, bytes }: StoredCommit): Promise<boolean> => {
-      const head = headersOf(commit);
-      head.set('Nats-Expected-Last-Sequence', String(position - 1));
-      if ((await storeMessage(this.bus, subjectOf(commit), bytes, head)) !== 'conflict')
-        return true;
-      const there = await this.fromLeader({ seq: position });
-      return there !== undefined && Buffer.compare(there.bytes, bytes) === 0;
+    const put = async (saved: StoredCommit): Promise<boolean> => {
+      if (await storeAt(this.bus, saved)) return true;
+      const there = await this.fromLeader({ seq: saved.position });
+      return there !== undefined && Buffer.compare(there.bytes, saved.bytes) === 0;
     };
     const attempt = async (): Promise<boolean> =>
       (await Promise.all(commits.map(put))).every(Boolean);

@@ -1,8 +1,9 @@
 import { toBinary } from '@bufbuild/protobuf';
-import { logSubject, WAKES_HEADER, type Bus } from '@cadre/bus';
+import { logSubject, storeMessage, WAKES_HEADER, type Bus } from '@cadre/bus';
 import { CommitSchema, type Commit } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
 import { headers, type MsgHdrs } from 'nats';
+import type { StoredCommit } from './commit-store.js';
 
 const HEADER_ROOM = 1024;
 
@@ -27,4 +28,14 @@ export function headersOf(commit: Commit): MsgHdrs {
   const head = headers();
   head.set(WAKES_HEADER, commit.wakes.join(','));
   return head;
+}
+
+/** Stores a commit of another log at its own position. False unless this log ends just before that. */
+export async function storeAt(
+  bus: Bus,
+  { position, commit, bytes }: StoredCommit,
+  head = headersOf(commit),
+): Promise<boolean> {
+  head.set('Nats-Expected-Last-Sequence', String(position - 1));
+  return (await storeMessage(bus, subjectOf(commit), bytes, head)) !== 'conflict';
 }

@@ -2,14 +2,13 @@ import { fromBinary } from '@bufbuild/protobuf';
 import {
   LOG_STREAM,
   messageFromLeader,
-  storeMessage,
   type Bus,
   type MessageQuery,
   type StreamMessage,
 } from '@cadre/bus';
 import { CommitSchema } from '@cadre/contracts';
 import { Refusal } from '@cadre/domain';
-import { headersOf, subjectOf } from '../log-messages.js';
+import { headersOf, storeAt } from '../log-messages.js';
 
 /** Says where a message's original is. That of the last message is the relay's checkpoint. */
 const ORIGINAL_HEADER = 'Cadre-Original';
@@ -61,8 +60,7 @@ export class Copy {
     const commit = fromBinary(CommitSchema, bytes);
     const headers = headersOf(commit);
     headers.set(ORIGINAL_HEADER, [place.id, place.commit, place.prepare, revision].join(' '));
-    headers.set('Nats-Expected-Last-Sequence', String(after));
-    return (await storeMessage(this.bus, subjectOf(commit), bytes, headers)) !== 'conflict';
+    return storeAt(this.bus, { position: after + 1, commit, bytes }, headers);
   }
 }
 
